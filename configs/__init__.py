@@ -1,0 +1,1 @@
+"""The shipped configs. The package installs this folder as `tfbidaf.configs`."""

@@ -1,0 +1,33 @@
+data:
+  train: squad/v1.1:train
+  dev: squad/v1.1:validation
+  holdout: 0.05
+text:
+  context_tokens: 256
+  question_tokens: 24
+vectors:
+  source: sentence-transformers/all-MiniLM-L6-v2
+  length: 5
+model:
+  hidden_size: 64
+  dropout: 0.1
+  dropout_mask: per_sequence
+  embedding:
+    characters: {per_word: 12, lowercase: false, size: 16, filters: 64, width: 3}
+    projection: 128
+    match_features: true
+    aligned_question: true
+  attention: {init: dot, layer_norm: true, project: true, question_summary: true}
+  modeling: {self_attention: true, layers: 1}
+  output: {kind: chained}
+optimizer:
+  learning_rate: 0.003
+  beta_2: 0.99
+  warmup_steps: 100
+  linear_decay: 0.7
+training:
+  epochs: 3
+  batch_size: 32
+  rival_share: 0.15
+  evaluate_every: 1000000
+  checkpoint_every: 250

@@ -1,0 +1,23 @@
+"""Decodes logits into the best spans."""
+
+import tensorflow as tf
+
+
+def best_spans(
+    start_logits: tf.Tensor, end_logits: tf.Tensor, passages: tf.Tensor, longest: int, k: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """Returns the first token, last token (inclusive) and probability of up to `k` best spans.
+
+    The three inputs have an entry for each token of all passages of one question. One softmax
+    covers them all, and a span has at most `longest` tokens, within one passage.
+    """
+    size = tf.size(passages)
+    lasts = tf.expand_dims(tf.range(size), 1) + tf.range(longest)  # [tokens, longest]
+    inside = tf.minimum(lasts, size - 1)
+    allowed = (lasts < size) & (tf.gather(passages, inside) == tf.expand_dims(passages, 1))
+    totals = tf.expand_dims(tf.nn.log_softmax(start_logits), 1)
+    totals += tf.gather(tf.nn.log_softmax(end_logits), inside)
+    count = tf.minimum(k, tf.reduce_sum(tf.cast(allowed, tf.int32)))
+    best, places = tf.math.top_k(tf.reshape(tf.where(allowed, totals, tf.float32.min), [-1]), count)
+    first = places // longest
+    return first, first + places % longest, tf.exp(best)

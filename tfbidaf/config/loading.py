@@ -1,0 +1,119 @@
+"""Finds a config, applies what it extends and what overrides it, and checks the result."""
+
+import difflib
+import functools
+import os
+import typing
+from collections.abc import Iterator, Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import pydantic
+
+from tfbidaf.config.schema import Config, Section
+from tfbidaf.config.yaml_file import read_yaml
+from tfbidaf.errors import TfbidafError
+
+Settings = dict[str, Any]
+
+
+def shipped_folder() -> Path:
+    return Path(str(resources.files("tfbidaf.configs")))
+
+
+def load_config(name: str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> Config:
+    return validate(read_settings(name, overrides), str(name))
+
+
+def read_settings(
+    name: str | os.PathLike[str], overrides: Mapping[str, Any] | None = None
+) -> Settings:
+    """Returns what the files and the dotted `overrides` state, with no defaults filled in."""
+    settings = _read_chain(_find(os.fspath(name), Path()), ())
+    for key, value in (overrides or {}).items():
+        nested = functools.reduce(lambda inner, part: {part: inner}, key.split(".")[::-1], value)
+        settings = merge(settings, nested)
+    return settings
+
+
+def merge(base: Settings, changes: Settings) -> Settings:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_sections = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = merge(base[key], value) if both_sections else value
+    return merged
+
+
+def validate(settings: Settings, name: str) -> Config:
+    try:
+        return Config.model_validate(settings)
+    except pydantic.ValidationError as error:
+        problems = dict.fromkeys(_describe(problem) for problem in error.errors()[:10])
+        raise TfbidafError(f"{name}: " + "\n  ".join(problems)) from None
+
+
+def flatten(settings: Settings, prefix: str = "") -> Settings:
+    """Returns the settings under dotted keys."""
+    flat: Settings = {}
+    for key, value in settings.items():
+        flat |= (
+            flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
+    return flat
+
+
+def differences(old: Config, new: Config) -> dict[str, str]:
+    """Maps each dotted key that differs to a phrase that gives both values."""
+    before, after = flatten(old.model_dump()), flatten(new.model_dump())
+    return {
+        key: f"{key} was {before.get(key)} and is now {after.get(key)}"
+        for key in {**before, **after}
+        if before.get(key) != after.get(key)
+    }
+
+
+def _find(name: str, folder: Path, exclude: Path | None = None) -> Path:
+    shipped = shipped_folder()
+    for path in (folder / Path(name).expanduser(), shipped / name, shipped / f"{name}.yaml"):
+        if path.is_file() and path.resolve() != exclude:
+            return path
+    names = ", ".join(sorted(path.name for path in shipped.glob("*.yaml")))
+    raise TfbidafError(f"There is no config '{name}'. Give a path, or one of: {names}.")
+
+
+def _read_chain(path: Path, children: tuple[Path, ...]) -> Settings:
+    if path.resolve() in children:
+        raise TfbidafError(f"{path} extends itself through {children[-1]}. Remove one 'extends'.")
+    settings = read_yaml(path)
+    parent = settings.pop("extends", None)
+    if parent is None:
+        return settings
+    # A user's own best.yaml may extend the shipped one.
+    found = _find(str(parent), path.parent, exclude=path.resolve())
+    return merge(_read_chain(found, (*children, path.resolve())), settings)
+
+
+def _keys(section: type[Section], prefix: str = "") -> Iterator[str]:
+    for name, field in section.model_fields.items():
+        yield prefix + name
+        for kind in (field.annotation, *typing.get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, Section):
+                yield from _keys(kind, f"{prefix}{name}.")
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    key, known = ".".join(map(str, problem["loc"])), ["extends", *_keys(Config)]
+    if problem["type"] == "extra_forbidden":
+
+        def likeness(other: str) -> float:
+            pairs = [(key, other), (key.rpartition(".")[2], other.rpartition(".")[2])]
+            return sum(difflib.SequenceMatcher(None, a.lower(), b).ratio() for a, b in pairs)
+
+        return f"unknown key '{key}'. Did you mean '{max(known, key=likeness)}'?"
+    if problem["type"] == "value_error":
+        return f"{key}: {problem['ctx']['error']}.".removeprefix(": ")
+    while "." in key and key not in known:  # Pydantic appends the member of a union.
+        key = key.rpartition(".")[0]
+    expected = "should be a section of keys" if problem["type"] == "model_type" else problem["msg"]
+    return f"{key} {expected.removeprefix('Input ')}, not {problem['input']!r:.80}."

@@ -1,0 +1,76 @@
+"""SQuAD from TensorFlow Datasets, which downloads it once and caches it."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import requests
+
+from tfbidaf.data.records import Record
+from tfbidaf.errors import TfbidafError
+
+NAME = re.compile(r"(squad/v(?:1\.1|2\.0)):(\w+)")
+_TIMEOUT_SECONDS = 5
+
+# The half of the 2.0 dev set that Stanford's CS224n uses as its dev set.
+_COURSE_ARTICLES = frozenset(
+    [
+        b"1973_oil_crisis",
+        b"Computational_complexity_theory",
+        b"European_Union_law",
+        b"Force",
+        b"French_and_Indian_War",
+        b"Harvard_University",
+        b"Huguenot",
+        b"Immune_system",
+        b"Imperialism",
+        b"Islamism",
+        b"Normans",
+        b"Packet_switching",
+        b"Scottish_Parliament",
+        b"Steam_engine",
+        b"Warsaw",
+        b"Yuan_dynasty",
+    ]
+)
+
+
+def tfds_records(name: str, flag: str) -> Iterator[tuple[Record, str]]:
+    """Yields the records of a name such as `squad/v1.1:train`. `flag` takes a file instead."""
+    dataset, split = name.split(":")
+    splits = ["train", "validation", *(["course"] if dataset.endswith("2.0") else [])]
+    if split not in splits:
+        raise TfbidafError(f"{dataset} has no split '{split}'. Use one of: {', '.join(splits)}.")
+    builder = _prepared_builder(dataset, flag)
+    examples = builder.as_dataset(split="validation" if split == "course" else split)
+    for record in examples.as_numpy_iterator():
+        if split != "course" or record["title"] in _COURSE_ARTICLES:
+            yield record, name
+
+
+def _prepared_builder(dataset: str, flag: str) -> Any:
+    import tensorflow_datasets as tfds
+
+    # Left alone, tfds first asks Google Cloud Storage and the cloud metadata address, for minutes.
+    tfds.core.utils.gcs_utils._is_gcs_disabled = True
+    tfds.core.visibility.set_availables([tfds.core.visibility.DatasetType.TFDS_PUBLIC])
+    builder = tfds.builder(dataset)
+    if builder.is_prepared():
+        return builder
+    try:
+        # tfds sets no time limit of its own, so a silent network would hang it.
+        requests.head(next(iter(builder.url_infos)), timeout=_TIMEOUT_SECONDS).raise_for_status()
+        with contextlib.redirect_stdout(sys.stderr):
+            builder.download_and_prepare()
+    except (
+        OSError,
+        tfds.download.DownloadError,
+        tfds.download.download_manager.NonMatchingChecksumError,
+    ) as error:
+        raise TfbidafError(
+            f"Cannot download {dataset} ({type(error).__name__}). Get the JSON file from "
+            f"https://rajpurkar.github.io/SQuAD-explorer/ and pass it with {flag} FILE."
+        ) from error
+    return builder

@@ -1,0 +1,76 @@
+from typing import Any
+
+import keras
+from keras import ops
+
+from tfbidaf.layers.common import Shape, Tensor, positive
+
+
+@keras.saving.register_keras_serializable(package="tfbidaf")
+class CharCNN(keras.layers.Layer):
+    """Turns the characters of each word into one vector (Blundell & Li, step 1).
+
+    `out = max_t relu(conv(embed(characters))_t)`, over the word's real characters, with "same"
+    padding. Padding counts as a zero vector, and a word of pure padding gives zeros.
+
+    Args:
+        filters: Width of the output.
+        kernel_size: Characters that each filter sees.
+        embedding_size: Width of a character's vector.
+        symbols: Number of character ids, padding included.
+
+    Call arguments:
+        characters: Integers, `[..., characters]`, with 0 as padding.
+
+    Example:
+        `CharCNN(filters=64)(ids)` maps `[B, N, 8]` to `[B, N, 64]`.
+    """
+
+    def __init__(
+        self,
+        filters: int = 100,
+        kernel_size: int = 5,
+        embedding_size: int = 20,
+        symbols: int = 256,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.filters = positive("filters", filters)
+        self.kernel_size = positive("kernel_size", kernel_size)
+        self.embedding_size = positive("embedding_size", embedding_size)
+        self.symbols = positive("symbols", symbols)
+
+    def build(self, characters_shape: Shape) -> None:
+        self.embeddings = self.add_weight(
+            name="embeddings",
+            shape=(self.symbols, self.embedding_size),
+            initializer=keras.initializers.RandomNormal(stddev=0.5),
+        )
+        self.kernel = self.add_weight(
+            name="kernel", shape=(self.kernel_size * self.embedding_size, self.filters)
+        )
+        self.bias = self.add_weight(name="bias", shape=(self.filters,), initializer="zeros")
+
+    def call(self, characters: Tensor) -> Tensor:
+        real = ops.expand_dims(ops.not_equal(characters, 0), -1)
+        embedded = ops.take(self.embeddings, characters, axis=0)
+        embedded = embedded * ops.cast(real, embedded.dtype)
+        # Shifted copies and one product: on a CPU its gradient is far faster than a convolution's.
+        length = ops.shape(characters)[-1]
+        edges = [(self.kernel_size - 1) // 2, self.kernel_size // 2]
+        padded = ops.pad(embedded, [[0, 0]] * (ops.ndim(embedded) - 2) + [edges, [0, 0]])
+        patches = [padded[..., at : at + length, :] for at in range(self.kernel_size)]
+        responses = ops.matmul(ops.concatenate(patches, axis=-1), self.kernel) + self.bias
+        return ops.relu(ops.max(responses * ops.cast(real, responses.dtype), axis=-2))
+
+    def compute_output_shape(self, characters_shape: Shape) -> Shape:
+        return (*characters_shape[:-1], self.filters)
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "filters": self.filters,
+            "kernel_size": self.kernel_size,
+            "embedding_size": self.embedding_size,
+            "symbols": self.symbols,
+        }

@@ -1,0 +1,114 @@
+"""Reads a trained model from a run folder or a bundle. Nothing here imports TensorFlow."""
+
+import dataclasses
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tfbidaf.config.loading import load_config
+from tfbidaf.config.schema import Config
+from tfbidaf.data.vectors import download_table, read_vectors
+from tfbidaf.data.vocabulary import Vocabulary
+from tfbidaf.errors import TfbidafError
+from tfbidaf.storage.files import read_arrays, read_json
+
+FORMAT_VERSION = 1
+BUNDLED = Path(__file__).parent.parent / "bundled"
+
+MANIFEST = "model.json"
+CONFIG = "config.yaml"
+VOCABULARY = "vocabulary.json"
+VECTORS = "vectors.safetensors"
+WEIGHTS = "weights.safetensors"
+SCORES = "scores.json"
+
+
+@dataclasses.dataclass(frozen=True)
+class StoredModel:
+    config: Config
+    vocabulary: Vocabulary
+    weights: dict[str, np.ndarray]
+
+
+def open_model(
+    name: str | os.PathLike[str], vectors: str | os.PathLike[str] | None, threshold: float | None
+) -> StoredModel:
+    folder = find_model(name)
+    if threshold is not None:
+        raise TfbidafError(
+            f"{name} was trained without unanswerable questions, so it cannot abstain. "
+            "Leave the threshold out, and compare each answer's score with a bound of your own."
+        )
+    return read_model(folder, vectors)
+
+
+def find_model(name: str | os.PathLike[str]) -> Path:
+    """Returns the folder of a model that can be loaded: a path, or else a bundled name."""
+    bundled = {path.parent.name: path.parent for path in BUNDLED.glob(f"*/{MANIFEST}")}
+    folder = Path(name).expanduser()
+    if not (folder / MANIFEST).is_file():
+        if os.fspath(name) not in bundled:
+            raise TfbidafError(
+                f"'{name}' is neither a run folder of tfbidaf-train nor a bundled reader "
+                f"({', '.join(sorted(bundled))})."
+            )
+        folder = bundled[os.fspath(name)]
+    read_manifest(folder)
+    if not (folder / WEIGHTS).exists():
+        raise TfbidafError(
+            f"{folder} has no weights yet: they are saved when the run is first scored. "
+            "Resume it, with --max-steps if you want a model sooner."
+        )
+    return folder
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    manifest = read_json(folder / MANIFEST)
+    version = manifest.get("format_version") if isinstance(manifest, dict) else None
+    if version != FORMAT_VERSION:
+        raise TfbidafError(
+            f"{folder} has format version {version}, and this tfbidaf reads version "
+            f"{FORMAT_VERSION}. If it is a run folder, upgrade tfbidaf."
+        )
+    return manifest
+
+
+def read_model(folder: Path, vectors: str | os.PathLike[str] | None = None) -> StoredModel:
+    """`vectors` is a local copy of a bundle's frozen vectors. A run folder holds its own."""
+    config = load_config(folder / CONFIG)
+    if pin := read_manifest(folder).get("hub_vectors"):
+        source = {"source": str(_verified_table(pin, vectors))}
+        config = config.model_copy(update={"vectors": config.vectors.model_copy(update=source)})
+    vocabulary = read_vocabulary(folder, config, stored_vectors=not pin)
+    return StoredModel(config, vocabulary, read_arrays(folder / WEIGHTS)[0])
+
+
+def read_vocabulary(folder: Path, config: Config, stored_vectors: bool = True) -> Vocabulary:
+    listed, table = read_json(folder / VOCABULARY), None
+    if not stored_vectors:
+        table = read_vectors(config.vectors, set(listed["words"])).select(listed["words"])
+    elif config.vectors.source:
+        table = read_arrays(folder / VECTORS)[0]["vectors"]
+    return Vocabulary(listed["words"], table, listed["trainable"])
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _verified_table(pin: dict[str, Any], local: str | os.PathLike[str] | None) -> Path:
+    repository, revision = pin["repository"], pin["revision"]
+    folder = Path(local).expanduser() if local else download_table(repository, revision)
+    for name, expected in pin["sha256"].items():
+        if not (folder / name).is_file() or checksum(folder / name) != expected:
+            raise TfbidafError(
+                f"{folder / name} is missing, or its checksum is not the one that this reader was "
+                f"trained with. Put {' and '.join(pin['sha256'])} from "
+                f"https://huggingface.co/{repository}/tree/{revision} in a folder, and name it "
+                "with --vectors."
+            )
+    return folder

@@ -1,0 +1,129 @@
+"""The folder that a training run owns. Nothing here imports TensorFlow."""
+
+import contextlib
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numpy as np
+import yaml
+
+from tfbidaf.config.loading import differences, load_config
+from tfbidaf.config.schema import Config
+from tfbidaf.data.vocabulary import Vocabulary
+from tfbidaf.errors import TfbidafError
+from tfbidaf.storage import files, models
+
+Arrays = Mapping[str, np.ndarray]
+
+CHECKPOINT = "checkpoint.safetensors"
+HISTORY = "history.jsonl"
+DATA_REPORT = "data-report.json"
+_LOCK = ".lock"
+# Data is compared by content, so its files may move. The others say how to run, not what.
+_FREE_KEYS = {
+    "data.train",
+    "data.dev",
+    "training.checkpoint_every",
+    "training.precision",
+    "training.replicas",
+}
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @classmethod
+    @contextlib.contextmanager
+    def claim(cls, path: Path, config: Config) -> Iterator["RunFolder"]:
+        """Locks `path` for a run of `config`, unless it holds anything else."""
+        ours = (_LOCK, models.MANIFEST + files.PARTIAL)
+        if (path / models.MANIFEST).exists():
+            if "hub_vectors" in models.read_manifest(path):
+                raise TfbidafError(f"{path} holds a bundled reader. Choose another --out.")
+        elif path.is_file() or any(entry.name not in ours for entry in path.glob("*")):
+            raise TfbidafError(f"{path} exists and is not a run folder. Choose another --out.")
+        path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(path / _LOCK).acquire(timeout=0)
+        except filelock.Timeout:
+            raise TfbidafError(
+                f"Another run is using {path}. Wait for it, or choose another --out."
+            ) from None
+        with lock:
+            folder = cls(path)
+            if folder.started:
+                folder._require_config(config)
+            yield folder
+
+    @property
+    def started(self) -> bool:
+        return (self.path / CHECKPOINT).exists() or (self.path / models.WEIGHTS).exists()
+
+    def create(self, config: Config, vocabulary: Vocabulary, inputs: str, report: Any) -> None:
+        """`inputs` is a digest of the data and of the weights that the run starts from."""
+        manifest = {"format_version": models.FORMAT_VERSION, "inputs": inputs}
+        files.write_json(self.path / models.MANIFEST, manifest)
+        settings = yaml.safe_dump(config.model_dump(), sort_keys=False)
+        files.write_bytes(self.path / models.CONFIG, settings.encode())
+        listed = {"trainable": vocabulary.trainable, "words": vocabulary.words}
+        files.write_json(self.path / models.VOCABULARY, listed)
+        if vocabulary.vectors is not None:
+            files.write_arrays(self.path / models.VECTORS, {"vectors": vocabulary.vectors})
+        files.write_json(self.path / DATA_REPORT, report)
+        files.write_bytes(self.path / HISTORY, b"")
+
+    def require_inputs(self, inputs: str) -> None:
+        if models.read_manifest(self.path)["inputs"] != inputs:
+            raise TfbidafError(
+                f"{self.path} holds a run on other data, or from another model. "
+                "Give the same --train, --dev and --from to resume it, or choose another --out."
+            )
+
+    def save_checkpoint(self, state: Arrays, step: int) -> None:
+        files.write_arrays(self.path / CHECKPOINT, state, {"step": step})
+
+    def read_checkpoint(self) -> tuple[Arrays, int]:
+        state, notes = files.read_arrays(self.path / CHECKPOINT)
+        return state, notes["step"]
+
+    def save_best(self, weights: Arrays, scores: Mapping[str, float]) -> None:
+        files.write_arrays(self.path / models.WEIGHTS, weights, scores)
+        files.write_json(self.path / models.SCORES, scores)
+
+    def best(self) -> dict[str, float]:
+        """Returns the `step` and the scores of the kept weights, or nothing before there are any."""
+        path = self.path / models.WEIGHTS
+        return files.read_arrays(path)[1] if path.exists() else {}
+
+    def best_weights(self) -> Arrays:
+        return files.read_arrays(self.path / models.WEIGHTS)[0]
+
+    def history(self) -> list[dict[str, float]]:
+        path = self.path / HISTORY
+        # What follows the last line end is a line that a kill cut short.
+        lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
+        return [json.loads(line) for line in lines]
+
+    def append_history(self, row: Mapping[str, float]) -> None:
+        with (self.path / HISTORY).open("a") as file:
+            file.write(json.dumps(row) + "\n")
+
+    def rewind_history(self, step: int) -> None:
+        """Drops the rows after `step`, which a resumed run writes again."""
+        lines = [json.dumps(row) + "\n" for row in self.history() if row["step"] <= step]
+        files.write_bytes(self.path / HISTORY, "".join(lines).encode())
+
+    def _require_config(self, config: Config) -> None:
+        stored = load_config(self.path / models.CONFIG)
+        changes = differences(stored, config)
+        if Path(stored.vectors.source or "").name == Path(config.vectors.source or "").name:
+            changes.pop("vectors.source", None)  # The file has only moved.
+        if phrases := [phrase for key, phrase in changes.items() if key not in _FREE_KEYS]:
+            raise TfbidafError(
+                f"{self.path} holds a run with another config: {'; '.join(phrases[:5])}. "
+                "Choose another --out, or restore those settings to resume it."
+            )

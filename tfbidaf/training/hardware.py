@@ -1,0 +1,73 @@
+"""Chooses devices, threads and precision."""
+
+import dataclasses
+import os
+
+import cpuinfo
+import tensorflow as tf
+
+from tfbidaf import runtime
+from tfbidaf.config.schema import TrainingConfig
+
+_LEAST_ROWS_PER_CORE = 8
+
+
+@dataclasses.dataclass(frozen=True)
+class Hardware:
+    strategy: tf.distribute.Strategy
+    on_gpu: bool
+    precision: str
+    description: str
+
+
+def choose_hardware(config: TrainingConfig) -> Hardware:
+    """Call it before TensorFlow runs its first op: after that, a CPU stays one device."""
+    gpus = tf.config.list_physical_devices("GPU")
+    if gpus:
+        devices = tf.config.list_logical_devices("GPU")
+        details = tf.config.experimental.get_device_details(gpus[0])
+        name = details.get("device_name", "GPU")
+        has_bfloat16 = details.get("compute_capability", (0, 0)) >= (8, 0)
+        best = "mixed_bfloat16" if has_bfloat16 else "mixed_float16"
+    else:
+        devices = _split_processor(config)
+        name, has_bfloat16 = processor()
+        best = "mixed_bfloat16" if has_bfloat16 else "float32"
+    if config.replicas != "auto":
+        devices = devices[: config.replicas]
+    strategy = tf.distribute.get_strategy()
+    if len(devices) > 1:
+        reduction = None if gpus else tf.distribute.ReductionToOneDevice()
+        strategy = tf.distribute.MirroredStrategy([device.name for device in devices], reduction)
+    precision = best if config.precision == "auto" else config.precision
+    replicas = f"{len(devices)} replica{'s' * (len(devices) > 1)}"
+    description = f"{'GPU' if gpus else 'CPU'} ({name}), {replicas}, precision {precision}"
+    return Hardware(strategy, bool(gpus), precision, description)
+
+
+def processor() -> tuple[str, bool]:
+    """Returns the processor's name, and whether it has bfloat16 instructions."""
+    info = cpuinfo.get_cpu_info()
+    has_bfloat16 = bool({"avx512_bf16", "amx_bf16"} & set(info.get("flags", [])))
+    return info.get("brand_raw", "unknown"), has_bfloat16
+
+
+def _split_processor(config: TrainingConfig) -> list[tf.config.LogicalDevice]:
+    """One replica for each core beats sharing each small op of a recurrence between cores."""
+    cores = runtime.cores()
+    runtime.keep_freed_memory()
+    # Gives each logical device its own threads. On one shared pool, the replicas take turns.
+    os.environ.setdefault("TF_OVERRIDE_GLOBAL_THREADPOOL", "1")
+    replicas = config.replicas
+    if replicas == "auto":
+        replicas = max(1, min(cores, config.batch_size // _LEAST_ROWS_PER_CORE))
+    try:
+        tf.config.set_logical_device_configuration(
+            tf.config.list_physical_devices("CPU")[0],
+            [tf.config.LogicalDeviceConfiguration()] * replicas,
+        )
+        tf.config.threading.set_intra_op_parallelism_threads(max(1, cores // replicas))
+        tf.config.threading.set_inter_op_parallelism_threads(max(cores, replicas))
+    except RuntimeError:
+        pass  # TensorFlow has started in this process, and its devices are fixed.
+    return tf.config.list_logical_devices("CPU")

@@ -1,0 +1,141 @@
+"""The training loop: steps, checkpoints, scoring and stopping."""
+
+import contextlib
+import dataclasses
+import math
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import tensorflow as tf
+
+from tfbidaf.config.schema import Config
+from tfbidaf.console import say
+from tfbidaf.errors import TfbidafError
+from tfbidaf.scoring import Scores, summary
+from tfbidaf.storage.run_folder import Arrays, RunFolder
+from tfbidaf.text.inputs import WordTable
+from tfbidaf.training import schedule
+from tfbidaf.training.batch_plan import BatchPlan
+from tfbidaf.training.batches import make_dataset
+from tfbidaf.training.monitor import Monitor
+from tfbidaf.training.trainer import Trainer
+
+
+@dataclasses.dataclass
+class Loop:
+    """A checkpoint is saved before each scoring, so scores never run ahead of the checkpoint."""
+
+    config: Config
+    folder: RunFolder
+    trainer: Trainer
+    plan: BatchPlan
+    table: WordTable
+    evaluate: Callable[[Arrays], Scores]
+    step: int = 0
+    saved_step: int = 0
+
+    def run(self, max_steps: int | None = None, score_first: bool = False) -> None:
+        """Trains to the end of the schedule or to `max_steps`, from the last checkpoint if any."""
+        if self.folder.started:
+            state, self.step = self.folder.read_checkpoint()
+            self.trainer.restore(state)
+            self.saved_step = self.step
+            self.folder.rewind_history(self.step)
+            say(f"Resuming at step {self.step:,}.")
+        last = max(self.step, min(self.plan.steps, max_steps or self.plan.steps))
+        every = self.config.training.evaluate_every or self.plan.steps_per_epoch
+        batches = iter(
+            self.trainer.hardware.strategy.distribute_datasets_from_function(
+                lambda context: make_dataset(self.plan, self.table, self.step, context)
+            )
+        )
+        monitor = Monitor(self.folder, self.step, last, self.config.training.batch_size)
+        with contextlib.closing(monitor):
+            while True:
+                due = self.step == last or self.step % every == 0
+                if due and (self.step or score_first):
+                    self._score(monitor)
+                if self.step == last or self._out_of_patience(every):
+                    return
+                self._train(batches, min(last, (self.step // every + 1) * every), monitor)
+
+    def _train(self, batches: tf.data.Iterator, until: int, monitor: Monitor) -> None:
+        with _held_signals() as received:
+            while self.step < until and not received:
+                began = time.monotonic()
+                rate = schedule.learning_rate(self.config.optimizer, self.step, self.plan.steps)
+                decay = schedule.average_decay(self.config.optimizer, self.step)
+                loss = self.trainer.step(batches, rate, decay)
+                if not math.isfinite(loss):
+                    raise self._diverged()
+                self.step += 1
+                monitor.stepped(self.step, loss, rate, time.monotonic() - began)
+                if self.step % self.config.training.checkpoint_every == 0:
+                    self._save()
+            self._save()
+            if received:
+                say(f"Stopped at step {self.step:,}. The same command resumes from there.")
+
+    def _save(self) -> None:
+        if self.step > self.saved_step:
+            state = self.trainer.state()
+            if not all(np.isfinite(array).all() for array in state.values()):
+                raise self._diverged()
+            self.folder.save_checkpoint(state, self.step)
+            self.saved_step = self.step
+
+    def _score(self, monitor: Monitor) -> None:
+        if any(row["step"] == self.step and "f1" in row for row in self.folder.history()):
+            return
+        weights, metric = self.trainer.weights(), self.config.training.keep_best
+        scores = self.evaluate(weights)
+        is_best = self.step > 0 and scores[metric] > self.folder.best().get(metric, -1)
+        if is_best:
+            self.folder.save_best(weights, {"step": self.step, **scores})
+        monitor.log(self.step, scores)
+        say(f"Step {self.step:,}: {summary(scores)}{', the best so far' * is_best}.")
+
+    def _out_of_patience(self, every: int) -> bool:
+        patience = self.config.training.patience
+        waited = self.step // every - self.folder.best().get("step", 0) // every
+        if patience and waited >= patience:
+            say(f"Stopping early: no gain in {patience} scorings.")
+            return True
+        return False
+
+    def _diverged(self) -> TfbidafError:
+        kept = f"The checkpoint of step {self.saved_step:,} is kept. " if self.saved_step else ""
+        return TfbidafError(
+            f"The loss or the weights are not finite after step {self.step:,}. {kept}"
+            "Lower optimizer.learning_rate in a new run, or set training.precision to float32."
+        )
+
+
+@contextlib.contextmanager
+def _held_signals() -> Iterator[list[int]]:
+    """Lists Ctrl-C and SIGTERM, and delivers them when the block ends. A second one acts at once."""
+    received: list[int] = []
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    previous = {number: signal.getsignal(number) for number in numbers}
+
+    def restore() -> None:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+    def hold(number: int, frame: object) -> None:
+        received.append(number)
+        restore()
+
+    for number, handler in previous.items():
+        if handler != signal.SIG_IGN:
+            signal.signal(number, hold)
+    try:
+        yield received
+    finally:
+        restore()
+    if received:
+        signal.raise_signal(received[0])
