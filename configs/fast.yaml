@@ -16,7 +16,6 @@ model:
     characters: {per_word: 12, lowercase: false, size: 16, filters: 64, width: 3}
     projection: 128
     match_features: true
-    aligned_question: true
   attention: {init: dot, layer_norm: true, project: true, question_summary: true}
   modeling: {self_attention: true, layers: 1}
   output: {kind: chained}

@@ -16,7 +16,7 @@ from tfbidaf.data.vocabulary import Vocabulary
 from tfbidaf.layers import AnswerPointer, BiDAFAttention, CharCNN, Highway
 from tfbidaf.layers.attention import AttentionPool, SelfAttention
 from tfbidaf.layers.common import Tensor
-from tfbidaf.layers.matching import AlignedQuestion, SentenceOverlap, WordMatch
+from tfbidaf.layers.matching import SentenceOverlap, WordMatch
 from tfbidaf.layers.pointer import LinearPointer
 from tfbidaf.layers.recurrent import BiLSTM
 from tfbidaf.layers.word_vectors import FrozenVectors, TrainedVectors
@@ -96,17 +96,12 @@ class _Builder:
             return layers.Dense(tokens.context.shape[-1], use_bias=False, name=name)(values)
 
         keys, mask = self.input("word_keys", 2), self.masks.question
-        in_context, in_question, matches, cosines = WordMatch(name="match")(
-            *self.rows, keys, frozen
-        )
+        in_context, in_question, matches = WordMatch(name="match")(*self.rows, keys, frozen)
         stops = ops.take(self.input("word_stops"), self.rows.context, axis=0)
         overlap = SentenceOverlap(name="overlap")(tokens.question, mask, matches, stops)
         in_context = ops.concatenate([in_context, overlap], axis=-1)
         context = tokens.context + widen(in_context, "context_features")
         question = tokens.question + widen(in_question, "question_features")
-        if self.config.embedding.aligned_question:
-            aligning = widen(question, "alignment_projection")
-            context += AlignedQuestion(name="alignment")(aligning, mask, cosines)
         return _Pair(context, question)
 
     def encoder(self, tokens: _Pair) -> _Pair:

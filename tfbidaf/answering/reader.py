@@ -33,7 +33,7 @@ class PassageAnswer(Answer):
 
 
 class Reader:
-    """A trained model that answers from raw text. Get one from `tfbidaf.load` or `tfbidaf.train`."""
+    """Answers questions from raw text. Get one from `tfbidaf.load` or `tfbidaf.train`."""
 
     def __init__(self, search: Callable[..., Arrays]) -> None:
         self._search = search

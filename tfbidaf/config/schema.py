@@ -65,7 +65,6 @@ class EmbeddingConfig(Section):
     characters: CharactersConfig | None = CharactersConfig()
     projection: Width | None = None
     match_features: bool = False
-    aligned_question: bool = False
     highways: Depth = 1
 
 
@@ -107,10 +106,6 @@ class ModelConfig(Section):
             )
         if self.attention.question_summary and not self.attention.project:
             raise ValueError("attention.question_summary needs attention.project set to true")
-        if self.embedding.aligned_question and not self.embedding.match_features:
-            raise ValueError(
-                "embedding.aligned_question needs embedding.match_features set to true"
-            )
         if self.output.kind == "chained" and not self.modeling.layers:
             raise ValueError("output.kind 'chained' needs modeling.layers of at least 1")
         return self

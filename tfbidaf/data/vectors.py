@@ -41,7 +41,7 @@ class Vectors:
 
 
 def read_vectors(config: VectorsConfig, wanted: Container[str] = ()) -> Vectors:
-    """Returns the first `config.keep` words of `config.source`, and the `wanted` ones after them."""
+    """Returns the first `config.keep` words of `config.source`, and any later `wanted` ones."""
     source = str(config.source)
     path = Path(source).expanduser()
     if path.is_dir():

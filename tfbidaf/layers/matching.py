@@ -20,9 +20,8 @@ class WordMatch(keras.layers.Layer):
         vectors: Floats, `[U, dim]`, or `None`.
 
     Returns:
-        The context's features `[B, N, F]`, the question's `[B, M, F]`, and two `[B, N, M]`
-        tables: 1 where two tokens agree in the last key, and the cosines (without `vectors`, the
-        first table again).
+        The context's features `[B, N, F]`, the question's `[B, M, F]`, and `[B, N, M]` with 1
+        where two tokens agree in the last key.
     """
 
     def call(
@@ -45,14 +44,14 @@ class WordMatch(keras.layers.Layer):
         in_context, in_question = (
             ops.stack([ops.max(match, axis=axis) for match in matches], axis=-1) for axis in (2, 1)
         )
-        return in_context, in_question, loosest, matches[-1]
+        return in_context, in_question, loosest
 
     def compute_output_spec(
         self, context: Tensor, question: Tensor, keys: Tensor, vectors: Tensor = None
     ) -> Tensor:
         features = 1 + keys.shape[1] + (vectors is not None)
         shapes = [(*context.shape, features), (*question.shape, features)]
-        shapes += [(*context.shape, None)] * 2
+        shapes.append((*context.shape, None))
         return tuple(keras.KerasTensor(shape, self.compute_dtype) for shape in shapes)
 
 
@@ -90,23 +89,3 @@ class SentenceOverlap(keras.layers.Layer):
         self, question: Tensor, question_mask: Tensor, matches: Tensor, stops: Tensor
     ) -> Tensor:
         return keras.KerasTensor((*matches.shape[:2], 3), self.compute_dtype)
-
-
-@keras.saving.register_keras_serializable(package="tfbidaf")
-class AlignedQuestion(keras.layers.Layer):
-    """Gives each context token the question words most like it: `sum_j softmax_j(10 S_ij) q_j`.
-
-    Call arguments:
-        question: Floats, `[B, M, dim]`.
-        question_mask: Booleans, `[B, M]`.
-        similarity: Floats `S` from 0 to 1, `[B, N, M]`.
-    """
-
-    def call(self, question: Tensor, question_mask: Tensor, similarity: Tensor) -> Tensor:
-        weights = masked_softmax(10 * similarity, ops.expand_dims(question_mask, 1))
-        return ops.matmul(weights, question)
-
-    def compute_output_spec(
-        self, question: Tensor, question_mask: Tensor, similarity: Tensor
-    ) -> Tensor:
-        return keras.KerasTensor((*similarity.shape[:2], question.shape[2]), self.compute_dtype)

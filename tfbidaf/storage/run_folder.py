@@ -95,7 +95,7 @@ class RunFolder:
         files.write_json(self.path / models.SCORES, scores)
 
     def best(self) -> dict[str, float]:
-        """Returns the `step` and the scores of the kept weights, or nothing before there are any."""
+        """Returns the `step` and the scores of the kept weights, or {} before there are any."""
         path = self.path / models.WEIGHTS
         return files.read_arrays(path)[1] if path.exists() else {}
 

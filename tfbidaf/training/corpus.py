@@ -108,7 +108,7 @@ def _flaw(example: Example, question_tokens: int, answer_tokens: int, config: Te
 
 
 def _tokenize(texts: list[str]) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
-    """Returns the distinct words, all tokens, their `[2, tokens]` offsets, and each text's place."""
+    """Returns distinct words, all tokens, their `[2, tokens]` offsets, and each text's place."""
     index: dict[bytes, int] = {}
     tokens, spans, lengths = [], [], [np.zeros(1, np.int32)]
     for at in progress("Tokenising", iterable=range(0, len(texts), _TEXTS_AT_ONCE)):

@@ -116,7 +116,7 @@ class Loop:
 
 @contextlib.contextmanager
 def _held_signals() -> Iterator[list[int]]:
-    """Lists Ctrl-C and SIGTERM, and delivers them when the block ends. A second one acts at once."""
+    """Lists Ctrl-C and SIGTERM, and delivers them when the block ends. A second acts at once."""
     received: list[int] = []
     on_main_thread = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()

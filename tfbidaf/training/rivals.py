@@ -42,7 +42,7 @@ def find_rivals(corpus: Corpus) -> np.ndarray:
 
 
 def _rank(questions: list[np.ndarray], texts: list[np.ndarray]) -> list[list[int]]:
-    """Returns for each question the texts that share most with it, by inverse document frequency."""
+    """Returns for each question the texts that share most with it, rare words counting most."""
     terms = np.unique(np.concatenate(questions))
 
     def holds(arrays: list[np.ndarray]) -> np.ndarray:
