@@ -7,13 +7,14 @@ CONFIG_BYTES = 2**16
 CONFIG_DEPTH = 16
 CONFIG_ENTRIES = 5_000
 DOCUMENT_CHARACTERS = 10_000_000
-QUESTION_CHARACTERS = 5_000
+QUESTION_CHARACTERS = 5_000  # Without white space: one SQuAD question has 25,000 spaces.
 TOKEN_CHARACTERS = 50_000
 TOP_K = 1_000
 
 
 def check_question(question: str, where: str = "The question") -> None:
-    _check(len(question), QUESTION_CHARACTERS, where, "Are question and context swapped?")
+    visible = sum(map(len, question.split()))
+    _check(visible, QUESTION_CHARACTERS, where, "Are question and context swapped?")
 
 
 def check_document(document: str, where: str = "The context") -> None:

@@ -63,7 +63,11 @@ def _checks(question: tf.Tensor, context: tf.Tensor, k: tf.Tensor) -> list[tf.Op
         f"k must be from 1 to {limits.TOP_K}.": (k >= 1) & (k <= limits.TOP_K),
     }
     for name, texts, limit in (
-        ("question", question, limits.QUESTION_CHARACTERS),
+        (
+            "question",
+            tf.strings.regex_replace(question, r"[\s\p{Z}]+", ""),
+            limits.QUESTION_CHARACTERS,
+        ),
         ("context", context, limits.DOCUMENT_CHARACTERS),
         ("word", words, limits.TOKEN_CHARACTERS),
     ):

@@ -11,13 +11,14 @@ from tfbidaf.training.corpus import ROW, Corpus
 NO_LABEL = -1
 _FILLER = np.array((0, 1, 0, 1, NO_LABEL, NO_LABEL), ROW)
 _BUCKET_STEP = 8
+_MOST_BUCKETS = 7  # Each one stays in memory, and is compiled again when a run resumes.
 _TOKENS_WORTH_A_BUCKET = 500_000  # XLA compiles each bucket in about the time that these take.
 
 
 class BatchPlan:
     """Shuffles rows into batches of like length.
 
-    Rows are dealt in units that stay together on one replica. A unit is one row or, where rivals
+    Rows are dealt in units that stay together in one shard. A unit is one row or, where rivals
     are in use, two: a question's own window and a rival, or two unrelated questions. Rivals and
     the rows that fill up the last batch have `NO_LABEL`.
     """
@@ -39,16 +40,16 @@ class BatchPlan:
             repeats=self.unit * self.steps / self.steps_per_epoch,
         )
 
-    def epoch(self, number: int, replicas: int) -> np.ndarray:
-        """Returns `ROW`s, `[steps, replicas, rows]`. A step's rows do not depend on `replicas`."""
+    def epoch(self, number: int, shards: int) -> np.ndarray:
+        """Returns `ROW`s, `[steps, shards, rows]`. A step's rows do not depend on `shards`."""
         generator = np.random.default_rng([self.seed, number])
         units = self._units(generator)
         buckets = self.buckets.searchsorted(units["context_length"].max(axis=1))
         units = units[np.argsort(buckets, kind="stable")]
         steps = _fill(units, self.steps_per_epoch * self.units_per_step, axis=0)
         steps = steps.reshape(self.steps_per_epoch, -1)[generator.permutation(self.steps_per_epoch)]
-        rows = math.ceil(self.units_per_step / replicas) * self.unit
-        return _fill(steps, replicas * rows, axis=1).reshape(-1, replicas, rows)
+        rows = math.ceil(self.units_per_step / shards) * self.unit
+        return _fill(steps, shards * rows, axis=1).reshape(-1, shards, rows)
 
     def _units(self, generator: np.random.Generator) -> np.ndarray:
         rows = self.corpus.rows
@@ -77,8 +78,8 @@ def choose_buckets(lengths: np.ndarray, longest: int, repeats: float) -> np.ndar
         return padded * repeats + len(buckets) * _TOKENS_WORTH_A_BUCKET
 
     buckets = widths[-1:]
-    while cost(more := min((np.union1d(buckets, w) for w in widths), key=cost)) < cost(buckets):
-        buckets = more
+    for _ in range(_MOST_BUCKETS - 1):
+        buckets = min((buckets, *(np.union1d(buckets, width) for width in widths)), key=cost)
     return buckets
 
 

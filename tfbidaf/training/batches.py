@@ -12,22 +12,27 @@ Batch = tuple[dict[str, tf.Tensor], dict[str, tf.Tensor]]  # The model's inputs,
 
 
 def make_dataset(
-    plan: BatchPlan, table: WordTable, first_step: int, context: tf.distribute.InputContext
+    plan: BatchPlan,
+    table: WordTable,
+    first_step: int,
+    passes: int,
+    context: tf.distribute.InputContext,
 ) -> tf.data.Dataset:
     """Returns this worker's batches from `first_step` on, with its replicas' batches in turn.
 
-    Each is built whole for its replica, since a table of distinct words cannot be split by rows.
+    A batch has a leading axis of `passes` shards. Each shard is built whole, since a table of
+    distinct words cannot be split by rows.
     """
-    replicas = context.num_replicas_in_sync
-    local = replicas // context.num_input_pipelines
+    shards = context.num_replicas_in_sync * passes
+    local = shards // context.num_input_pipelines
     mine = slice(context.input_pipeline_id * local, (context.input_pipeline_id + 1) * local)
     tokens, buckets = tf.constant(plan.corpus.tokens), tf.constant(plan.buckets, tf.int32)
     question_width = int(plan.corpus.rows["question_length"].max())
 
     def plan_epoch(number: np.int64) -> np.ndarray:
-        return structured_to_unstructured(plan.epoch(int(number), replicas))
+        return structured_to_unstructured(plan.epoch(int(number), shards))
 
-    shape = [*plan.epoch(0, replicas).shape, len(ROW)]
+    shape = [*plan.epoch(0, shards).shape, len(ROW)]
 
     def steps_of(epoch: tf.Tensor) -> tf.data.Dataset:
         rows = tf.numpy_function(plan_epoch, [epoch], tf.int32, stateful=False)
@@ -54,7 +59,7 @@ def make_dataset(
 
     epoch, done = divmod(first_step, plan.steps_per_epoch)
     steps = tf.data.Dataset.counter(epoch).flat_map(steps_of).skip(done)
-    return steps.map(pad).unbatch().map(assemble).prefetch(4 * local)
+    return steps.map(pad).unbatch().map(assemble).padded_batch(passes).prefetch(2 * local)
 
 
 def _pad_table(inputs: dict[str, tf.Tensor]) -> dict[str, tf.Tensor]:

@@ -1,6 +1,7 @@
 """Chooses devices, threads and precision."""
 
 import dataclasses
+import math
 import os
 
 import cpuinfo
@@ -10,17 +11,21 @@ from tfbidaf import runtime
 from tfbidaf.config.schema import TrainingConfig
 
 _LEAST_ROWS_PER_CORE = 8
+_ROWS_TIMES_UNITS_PER_PASS = 5_000
 
 
 @dataclasses.dataclass(frozen=True)
 class Hardware:
+    """`passes` is how many parts a replica cuts its share of a batch into, to bound memory."""
+
     strategy: tf.distribute.Strategy
     on_gpu: bool
     precision: str
+    passes: int
     description: str
 
 
-def choose_hardware(config: TrainingConfig) -> Hardware:
+def choose_hardware(config: TrainingConfig, hidden_size: int) -> Hardware:
     """Call it before TensorFlow runs its first op: after that, a CPU stays one device."""
     gpus = tf.config.list_physical_devices("GPU")
     if gpus:
@@ -42,7 +47,9 @@ def choose_hardware(config: TrainingConfig) -> Hardware:
     precision = best if config.precision == "auto" else config.precision
     replicas = f"{len(devices)} replica{'s' * (len(devices) > 1)}"
     description = f"{'GPU' if gpus else 'CPU'} ({name}), {replicas}, precision {precision}"
-    return Hardware(strategy, bool(gpus), precision, description)
+    load = config.batch_size / len(devices) * hidden_size
+    passes = 1 if gpus else math.ceil(load / _ROWS_TIMES_UNITS_PER_PASS)
+    return Hardware(strategy, bool(gpus), precision, passes, description)
 
 
 def processor() -> tuple[str, bool]:

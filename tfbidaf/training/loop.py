@@ -47,9 +47,12 @@ class Loop:
             say(f"Resuming at step {self.step:,}.")
         last = max(self.step, min(self.plan.steps, max_steps or self.plan.steps))
         every = self.config.training.evaluate_every or self.plan.steps_per_epoch
+        hardware = self.trainer.hardware
         batches = iter(
-            self.trainer.hardware.strategy.distribute_datasets_from_function(
-                lambda context: make_dataset(self.plan, self.table, self.step, context)
+            hardware.strategy.distribute_datasets_from_function(
+                lambda context: make_dataset(
+                    self.plan, self.table, self.step, hardware.passes, context
+                )
             )
         )
         monitor = Monitor(self.folder, self.step, last, self.config.training.batch_size)

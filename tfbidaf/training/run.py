@@ -23,7 +23,7 @@ from tfbidaf.training.word_choice import build_vocabulary, extend_vocabulary
 def run(job: Job, folder: RunFolder, max_steps: int | None) -> tuple[Reader, Data]:
     """Trains, and returns a reader with the best weights and the data that it was scored on."""
     config = job.config
-    hardware = choose_hardware(config.training)
+    hardware = choose_hardware(config.training, config.model.hidden_size)
     say(f"Training on {hardware.description}.")
     data = read_data(config)
     corpus = encode(data.train, config.text, data.tally)

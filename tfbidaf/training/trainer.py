@@ -1,6 +1,7 @@
 """The model, its optimiser and one training step, on any `tf.distribute` strategy."""
 
 import math
+import operator
 from collections.abc import Mapping
 
 import keras
@@ -77,7 +78,7 @@ class Trainer:
         """Sums the replicas' gradients before clipping, so that any number of them train alike."""
         weights, replica = self.model.trainable_weights, tf.distribute.get_replica_context()
         scale = self.optimizer.scale_loss(tf.constant(1.0))
-        loss, gradients = replica.all_reduce("SUM", self._gradients(batch, scale))
+        loss, gradients = replica.all_reduce("SUM", self._accumulate(batch, scale))
         if self.config.l2:
             pairs = zip(gradients, weights, strict=True)
             gradients = [gradient + scale * self.config.l2 * weight for gradient, weight in pairs]
@@ -86,6 +87,16 @@ class Trainer:
         factor = tf.minimum(1.0, self.config.clip_norm / norm) / replica.num_replicas_in_sync
         self.optimizer.apply([gradient * factor for gradient in gradients], weights)
         return loss, norm
+
+    def _accumulate(self, batch: Batch, scale: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
+        total = None
+        for number in range(self.hardware.passes):
+            with tf.control_dependencies(tf.nest.flatten(total) if total else []):  # One at a time.
+                shard = tf.nest.map_structure(operator.itemgetter(number), batch)
+            part = self._gradients(shard, scale)
+            total = tf.nest.map_structure(tf.add, total, part) if total else part
+        assert total is not None
+        return total
 
     def _differentiate(self, batch: Batch, scale: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
         inputs, labels = batch

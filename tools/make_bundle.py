@@ -1,0 +1,64 @@
+"""Makes a bundled reader from a run folder whose vectors came from a hub model's table.
+
+The bundle holds the trained weights in float16 and, in place of the frozen vectors, the hub
+revision and the checksums by which `tfbidaf.load` fetches and verifies them.
+"""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from tfbidaf.cli.common import Arguments, command
+from tfbidaf.config.loading import load_config
+from tfbidaf.data.vectors import TABLE_FILES, download_table
+from tfbidaf.errors import TfbidafError
+from tfbidaf.storage import files, models
+
+MOST_BYTES = 5_000_000
+
+
+def make_bundle(run: Path, out: Path) -> None:
+    config = load_config(run / models.CONFIG)
+    repository = config.vectors.source
+    if not repository or Path(repository).is_absolute():
+        raise TfbidafError(f"{run} was not trained with --vectors set to a model on the hub.")
+    table = download_table(repository)
+    pin = {
+        "repository": repository,
+        "revision": table.name,
+        "sha256": {name: models.checksum(table / name) for name in TABLE_FILES},
+    }
+    weights, scores = files.read_arrays(run / models.WEIGHTS)
+    settings = config.model_dump(exclude={"data"})  # Its paths are those of one machine.
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        manifest = {"format_version": models.FORMAT_VERSION, "hub_vectors": pin}
+        files.write_json(folder / models.MANIFEST, manifest)
+        (folder / models.CONFIG).write_text(yaml.safe_dump(settings, sort_keys=False))
+        shutil.copy(run / models.VOCABULARY, folder)
+        halves = {name: array.astype(np.float16) for name, array in weights.items()}
+        files.write_arrays(folder / models.WEIGHTS, halves, {"step": scores["step"]})
+        if (size := sum(path.stat().st_size for path in folder.iterdir())) > MOST_BYTES:
+            raise TfbidafError(f"The bundle has {size:,} bytes, over the limit of {MOST_BYTES:,}.")
+        rebuilt, trained = (models.read_model(each).vocabulary.vectors for each in (folder, run))
+        if not np.allclose(np.asarray(rebuilt), np.asarray(trained), atol=1e-5):
+            raise TfbidafError(f"{repository} no longer holds the vectors of {run}.")
+        shutil.copytree(folder, out, dirs_exist_ok=True)
+    print(f"Wrote {out}, {size:,} bytes. Score it again: its weights are rounded.")
+
+
+@command
+def main(arguments: Arguments) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", help="a run folder")
+    parser.add_argument("out", type=Path, help="such as tfbidaf/bundled/squad1")
+    options = parser.parse_args(arguments)
+    make_bundle(models.find_model(options.run), options.out)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
