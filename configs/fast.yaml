@@ -25,7 +25,7 @@ optimizer:
   warmup_steps: 100
   linear_decay: 0.7
 training:
-  epochs: 3
+  epochs: 2.4
   batch_size: 32
   rival_share: 0.15
   evaluate_every: 1000000

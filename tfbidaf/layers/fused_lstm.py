@@ -20,7 +20,7 @@ def bilstm(inputs: tf.Tensor, mask: tf.Tensor, weights: Sequence[Sequence[tf.Ten
     steps = tf.transpose(inputs, [1, 0, 2])
     keep = tf.cast(tf.transpose(mask), tf.float32)[..., None]  # [N, B, 1]
     states = [
-        _lstm(steps, keep, *map(tf.convert_to_tensor, direction), stride=stride)
+        _lstm(steps, keep, *(tf.cast(weight, tf.float32) for weight in direction), stride=stride)
         for direction, stride in zip(weights, (1, -1), strict=True)
     ]
     return tf.transpose(tf.concat(states, axis=-1), [1, 0, 2])
@@ -45,7 +45,8 @@ def _lstm(
     ) -> tuple[tf.Tensor, Callable[[tf.Tensor], list[tf.Tensor]]]:
         length, batch, _ = tf.unstack(tf.shape(steps))
         projected = tf.reshape(rows(steps) @ rows(kernel), [length, batch, kernel.shape[1]])
-        gates, cells, states = _forward(projected, keep, recurrent, bias, stride)
+        constants = map(tf.stop_gradient, (projected, keep, recurrent, bias))  # No tape inside.
+        gates, cells, states = _forward(*constants, stride)
 
         def gradient(d_states: tf.Tensor) -> list[tf.Tensor]:
             d_gates, d_bias = _backward(gates, cells, d_states, keep, recurrent, stride)

@@ -55,6 +55,7 @@ class BiLSTM(keras.layers.Layer):
     def build(self, inputs_shape: Shape) -> None:
         for lstm in self.directions:
             lstm.build(inputs_shape)
+            lstm.supports_masking = True  # It does, but Keras warns that it does not.
 
     def call(self, inputs: Tensor, padding_mask: Tensor) -> Tensor:
         path = _recurrence.get("keras")

@@ -11,7 +11,8 @@ from tfbidaf import runtime
 from tfbidaf.config.schema import TrainingConfig
 
 _LEAST_ROWS_PER_CORE = 8
-_ROWS_TIMES_UNITS_PER_PASS = 5_000
+_ROWS_TIMES_UNITS_PER_PASS = 7_000
+_MOST_CPU_REPLICAS = 4  # Each compiles its own copy of the step.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,7 +48,7 @@ def choose_hardware(config: TrainingConfig, hidden_size: int) -> Hardware:
     precision = best if config.precision == "auto" else config.precision
     replicas = f"{len(devices)} replica{'s' * (len(devices) > 1)}"
     description = f"{'GPU' if gpus else 'CPU'} ({name}), {replicas}, precision {precision}"
-    load = config.batch_size / len(devices) * hidden_size
+    load = config.batch_size * hidden_size
     passes = 1 if gpus else math.ceil(load / _ROWS_TIMES_UNITS_PER_PASS)
     return Hardware(strategy, bool(gpus), precision, passes, description)
 
@@ -67,7 +68,7 @@ def _split_processor(config: TrainingConfig) -> list[tf.config.LogicalDevice]:
     os.environ.setdefault("TF_OVERRIDE_GLOBAL_THREADPOOL", "1")
     replicas = config.replicas
     if replicas == "auto":
-        replicas = max(1, min(cores, config.batch_size // _LEAST_ROWS_PER_CORE))
+        replicas = max(1, min(cores, _MOST_CPU_REPLICAS, config.batch_size // _LEAST_ROWS_PER_CORE))
     try:
         tf.config.set_logical_device_configuration(
             tf.config.list_physical_devices("CPU")[0],

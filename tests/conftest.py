@@ -1,0 +1,59 @@
+import os
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+import hypothesis
+import pytest
+import tensorflow as tf
+from support import Mirror, run_command
+
+# Two logical processors, so that tests in this process can use two replicas.
+tf.config.set_logical_device_configuration(
+    tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2
+)
+tf.config.list_logical_devices()
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def quickstart(tmp_path_factory):
+    """The run folder and the output of the README's first job, started from an empty folder."""
+    folder = tmp_path_factory.mktemp("quickstart")
+    result = run_command("train", "--config", "quickstart.yaml", cwd=folder)
+    assert result.returncode == 0, result.stderr
+    return folder / "runs/quickstart", result
+
+
+@pytest.fixture(scope="session")
+def reader(quickstart):
+    import tfbidaf
+
+    return tfbidaf.load(quickstart[0])
+
+
+@pytest.fixture
+def mirror():
+    with Mirror() as server:
+        yield server
+
+
+@pytest.fixture
+def hub(mirror, tmp_path, monkeypatch):
+    """Points the real hub client at the mirror, with an empty cache."""
+    from huggingface_hub import constants
+
+    template = mirror.url + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "ENDPOINT", mirror.url)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub-cache"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    return mirror

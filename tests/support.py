@@ -1,0 +1,125 @@
+"""Helpers that several test files use."""
+
+import hashlib
+import http.server
+import json
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from tfbidaf.config.loading import merge, validate
+
+ROOT = Path(__file__).parent.parent
+REAL_DATA = Path(os.environ.get("TFBIDAF_TEST_DATA", ROOT.parent / "shared/data"))
+REVISION = "a" * 40
+
+# The smallest model that trains, so that XLA compiles it in a moment.
+TINY = {
+    "vectors": {"trainable_words": 50, "size": 4},
+    "model": {
+        "hidden_size": 4,
+        "dropout": 0,
+        "embedding": {"characters": None, "highways": 0},
+        "modeling": {"layers": 0},
+    },
+    "optimizer": {"learning_rate": 0.01},
+    "training": {"steps": 20, "batch_size": 4, "replicas": 1, "precision": "float32"},
+}
+
+
+def tiny_config(**changes):
+    return validate(merge(TINY, changes), "tiny")
+
+
+def real_file(name):
+    if not (REAL_DATA / name).exists():
+        pytest.skip(f"needs {name} in the folder that TFBIDAF_TEST_DATA names")
+    return REAL_DATA / name
+
+
+def command_line(name, *arguments):
+    return [str(Path(sys.executable).with_name(f"tfbidaf-{name}")), *map(str, arguments)]
+
+
+def run_command(name, *arguments, **options):
+    return subprocess.run(command_line(name, *arguments), capture_output=True, text=True, **options)
+
+
+def run_python(code, *arguments, **options):
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def keepers(count, thing="bees"):
+    """Flat records, each with a passage of its own."""
+    return [
+        {
+            "id": f"k{n}",
+            "context": f"In {1900 + n} Mira kept {thing} " + "far " * (n % 4) + "away.",
+            "question": "Who kept them?" if n % 2 else "What was kept?",
+            "answer": "Mira" if n % 2 else thing,
+        }
+        for n in range(count)
+    ]
+
+
+def write_json(path, value):
+    path.write_text(json.dumps(value))
+    return path
+
+
+def embedding_table(words, size=6):
+    """The two files of a BERT-style model on the hub."""
+    table = np.random.default_rng(0).normal(size=(len(words), size)).astype(np.float32)
+    return {
+        "vocab.txt": "\n".join(words).encode() + b"\n",
+        "model.safetensors": safetensors.numpy.save({"embeddings.word_embeddings.weight": table}),
+    }
+
+
+def randomise(layer, scale=0.4):
+    """Zero biases would hide a leak from padding."""
+    generator = np.random.default_rng(0)
+    for weight in layer.trainable_weights:
+        weight.assign(generator.normal(0, scale, weight.shape).astype(np.float32))
+
+
+class Mirror(http.server.ThreadingHTTPServer):
+    """Serves `files` by their last path segment on loopback, with the hub's headers."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.files = {}
+        self.requests = []
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(http.server.BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.server.requests.append(self.path)
+        content = self.server.files.get(self.path.rpartition("/")[2], b"")
+        self.send_response(200 if content else 404)
+        self.send_header("Content-Length", str(len(content)))
+        self.send_header("ETag", f'"{hashlib.sha256(content).hexdigest()}"')
+        self.send_header("X-Repo-Commit", REVISION)
+        self.end_headers()
+        return content
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from tfbidaf.config.schema import OptimizerConfig, TextConfig, TrainingConfig
+from tfbidaf.data.examples import Example, Tally
+from tfbidaf.training import schedule
+from tfbidaf.training.batch_plan import NO_LABEL, BatchPlan, choose_buckets
+from tfbidaf.training.batches import make_dataset
+from tfbidaf.training.corpus import encode
+from tfbidaf.training.rivals import find_rivals
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    examples = [
+        Example(str(n), f"a{n} " + "pad " * n, f"q{n} ?", ("a",), (0, 2), title=f"t{n % 3}")
+        for n in range(23)
+    ]
+    return encode(examples, TextConfig(), Tally())
+
+
+@pytest.mark.parametrize("rival_share", [0, 0.5, 1])
+def test_an_epoch_holds_each_question_once_however_it_is_sharded(corpus, rival_share):
+    plan = BatchPlan(corpus, TrainingConfig(batch_size=6, rival_share=rival_share), seed=0)
+    whole = plan.epoch(0, 1)
+    assert sorted(whole[whole["first"] != NO_LABEL].tolist()) == sorted(corpus.rows.tolist())
+    assert not np.array_equal(whole, plan.epoch(1, 1))
+    for step, shards in zip(whole, plan.epoch(0, 4), strict=True):
+        assert shards.ravel()[:6].tolist() == step.ravel().tolist()
+        for (
+            shard
+        ) in shards:  # A rival, unlike a filler, has a question, whose own row is beside it.
+            rivals = shard[(shard["first"] == NO_LABEL) & (shard["question"] > 0)]
+            assert set(rivals["question"]) <= set(shard[shard["first"] != NO_LABEL]["question"])
+    assert (whole["question"] > 0).sum() == 23 + round(23 * rival_share)
+
+
+def test_batches_carry_the_words_and_resume_anywhere(corpus):
+    plan = BatchPlan(corpus, TrainingConfig(batch_size=6), seed=0)
+    table, context = {"word_ids": tf.range(len(corpus.words) + 1)}, tf.distribute.InputContext()
+    unbroken = list(make_dataset(plan, table, 0, 2, context).take(9).as_numpy_iterator())
+    resumed = list(make_dataset(plan, table, 5, 2, context).take(4).as_numpy_iterator())
+    np.testing.assert_equal(resumed, unbroken[5:])
+    inputs, labels = unbroken[0]
+    words = np.array(["", *corpus.words])[inputs["word_ids"][0]]
+    assert words[inputs["context"][0, 0, 0]][1:] == words[inputs["question"][0, 0, 0]][1:]
+    assert labels["weight"][0] == pytest.approx(1 / (labels["first"] != NO_LABEL).sum())
+
+
+def test_a_rival_is_a_like_passage_of_the_same_article_without_the_answer():
+    texts = ["Mira keeps bees", "Rain fell", "Olaf sells bees", "Mira likes bees", "Ann keeps bees"]
+    examples = [
+        Example(text, text, "Who keeps bees?", ("x",), (0, 3), "other" if "Ann" in text else "same")
+        for text in texts
+    ]
+    assert find_rivals(encode(examples, TextConfig(), Tally()))[0].tolist() == [2, 1, -1, -1]
+
+
+def test_a_longer_run_gets_more_buckets():
+    lengths = np.repeat([20, 100], 1000)
+    assert choose_buckets(lengths, 100, repeats=1).tolist() == [104]
+    assert choose_buckets(lengths, 100, repeats=100).tolist() == [24, 104]
+
+
+def test_schedules():
+    halving = OptimizerConfig(learning_rate=1, halve_every=4000)
+    assert [schedule.learning_rate(halving, n, 10**4) for n in (0, 3999, 4000)] == [1, 1, 0.5]
+    sloped = OptimizerConfig(learning_rate=1, warmup_steps=10, linear_decay=0.5, ema_decay=0.9)
+    assert [schedule.learning_rate(sloped, n, 100) for n in (0, 9, 50, 75)] == [0.1, 1, 1, 0.5]
+    assert [schedule.average_decay(sloped, n) for n in (0, 1000)] == [0.1, 0.9]

@@ -1,0 +1,104 @@
+import re
+
+import pytest
+from support import ROOT, run_python
+
+from tfbidaf import TfbidafError
+from tfbidaf.config.loading import flatten, load_config, shipped_folder
+from tfbidaf.config.schema import Config
+
+
+def load(tmp_path, text, encoding="utf-8"):
+    path = tmp_path / "mine.yaml"
+    path.write_bytes(text.encode(encoding))
+    return load_config(path)
+
+
+@pytest.mark.parametrize("name", [path.name for path in shipped_folder().glob("*.yaml")])
+def test_shipped_configs_load_from_any_folder(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert load_config(name) != Config()
+
+
+def test_best_is_table_2_of_the_report():
+    config = load_config("best.yaml")
+    assert (config.model.hidden_size, config.model.dropout) == (200, 0.15)
+    assert (config.optimizer.learning_rate, config.optimizer.l2) == (0.001, 5e-5)
+    assert (config.text.context_tokens, config.text.question_tokens) == (250, 30)
+    assert (config.training.batch_size, config.training.steps) == (100, 10_000)
+
+
+def test_extends_merges_sections_and_overrides_win(tmp_path):
+    (tmp_path / "best.yaml").write_text("extends: best.yaml\nmodel: {hidden_size: 100}")
+    (tmp_path / "child.yaml").write_text("extends: best.yaml\noptimizer: {l2: 5e-6}\nseed: 1")
+    config = load_config(tmp_path / "child.yaml", {"seed": 2, "model.modeling.layers": 1})
+    assert (config.model.hidden_size, config.model.dropout, config.seed) == (100, 0.15, 2)
+    assert (config.optimizer.l2, config.model.modeling.layers) == (5e-6, 1)
+
+
+def test_a_cycle_is_refused(tmp_path):
+    (tmp_path / "other.yaml").write_text("extends: mine.yaml")
+    with pytest.raises(TfbidafError, match="extends itself"):
+        load(tmp_path, "extends: other.yaml")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_config_saved_on_windows_reads_the_same(tmp_path, encoding):
+    config = load(tmp_path, "# Zoë\r\nmodel:\r\n    hidden_size: 7  \r\n\r\n", encoding)
+    assert config.model.hidden_size == 7
+
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [*a{n}{f', *a{n}' * 8}]\n" for n in range(9)
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("model: {hiden_size: 3}", "Did you mean 'model.hidden_size'"),
+        ("learning_rate: 0.1", "Did you mean 'optimizer.learning_rate'"),
+        ("Model: {}", "Did you mean 'model'"),
+        ("model: {dropout: 1.5}", "model.dropout should be less than 1, not 1.5"),
+        ("optimizer: {l2: .nan}", "optimizer.l2 should be"),
+        ("model: 3", "model should be a section"),
+        ("training: {steps: 5, epochs: 2}", "steps or epochs"),
+        ("text: {window_overlap: 2}", "at least answer_tokens"),
+        ("model: {modeling: {self_attention: true}}", "attention.project"),
+        ("model: {embedding: {characters: null}}", "words need"),
+        ("seed: 1\nseed: 2", "line 2: 'seed' is given twice"),
+        ("model:\n\thidden_size: 3", "line 2.*spaces, not tabs"),
+        ("extends: nothing.yaml", "no config 'nothing.yaml'.*best.yaml"),
+        ("", "holds no settings"),
+        pytest.param("a: " + "[" * 30_000, "levels of nesting", id="deep"),
+        pytest.param(BOMB, "entries", id="aliases"),
+        pytest.param("#" * 70_000, "over the limit", id="large"),
+    ],
+)
+def test_a_bad_config_is_explained(tmp_path, text, message):
+    with pytest.raises(TfbidafError, match=message):
+        load(tmp_path, text)
+
+
+def test_help_and_config_errors_do_not_import_tensorflow():
+    code = """
+import contextlib, sys
+from tfbidaf.cli import evaluate, export, predict, train
+for command in (evaluate, export, predict, train):
+    with contextlib.suppress(SystemExit):
+        command.main(["--help"])
+assert train.main(["--config", "best.yaml", "--set", "sed=1"]) == 1
+print("tensorflow" in sys.modules)
+"""
+    assert run_python(code).endswith("False\n")
+
+
+def test_the_reference_lists_every_key_with_its_default():
+    rows = re.findall(r"^\| `([\w.]+)` \| `(.*?)` \|", (ROOT / "docs/config.md").read_text(), re.M)
+    documented = load_config("finetune.yaml", {key: _yaml(value) for key, value in rows})
+    assert {key for key, _ in rows} == set(flatten(Config().model_dump()))
+    assert documented == Config()
+
+
+def _yaml(text):
+    return None if text == "null" else text

@@ -1,0 +1,45 @@
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from support import randomise
+
+from tfbidaf.layers.recurrent import BiLSTM, recurrence
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*mask attached")  # From the stock layer.
+
+generator = np.random.default_rng(0)
+INPUTS = tf.constant(generator.normal(size=(4, 7, 5)), tf.float32)
+UPSTREAM = tf.constant(generator.normal(size=(4, 7, 6)), tf.float32)
+MASK = tf.sequence_mask([7, 3, 1, 0], 7)
+
+
+def differentiate(layer, function):
+    with tf.GradientTape() as tape:
+        tape.watch(INPUTS)
+        states = tf.cast(function(), tf.float32)
+    return [states, *tape.gradient(states, [INPUTS, *layer.trainable_weights], UPSTREAM)]
+
+
+@pytest.mark.parametrize(
+    ("path", "dtype", "tolerance"),
+    [
+        ("keras", "float32", 1e-5),
+        ("fused", "float32", 1e-5),
+        ("block", "float32", 1e-5),
+        ("fused", "mixed_float16", 2e-2),
+        ("fused", "mixed_bfloat16", 1e-1),
+    ],
+)
+def test_outputs_and_gradients_match_the_stock_lstm(path, dtype, tolerance):
+    stock = keras.layers.Bidirectional(keras.layers.LSTM(3, return_sequences=True))
+    ours = BiLSTM(3, dtype=dtype)
+    for layer in (stock, ours):
+        layer.build(INPUTS.shape)
+        randomise(layer)
+    expected = differentiate(stock, lambda: stock(INPUTS, mask=MASK))
+    with recurrence(path):
+        actual = differentiate(ours, lambda: ours(INPUTS, MASK))
+    assert len(actual) == 8
+    for found, wanted in zip(actual, expected, strict=True):
+        np.testing.assert_allclose(found, wanted, atol=tolerance)
