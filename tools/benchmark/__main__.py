@@ -1,0 +1,86 @@
+"""Measures speed and memory as ratios within one run. Run nothing else meanwhile.
+
+python tools/benchmark recurrence documents answering --data dev-v1.1.json
+"""
+
+import argparse
+import os
+import random
+import sys
+from pathlib import Path
+
+import workloads
+from turns import Timing, compare
+
+from tfbidaf.data.examples import Example
+from tfbidaf.data.sources import read_examples
+
+QUESTIONS_SINGLY = 40
+QUESTIONS_IN_A_FILE = 128
+
+
+def recurrence(options: argparse.Namespace) -> None:
+    """Gradients of one BiLSTM, h = 100, 32 rows of 144 tokens, on one core."""
+    paths = ("fused", "stock", "stock with XLA")
+    found = compare({path: (workloads.bilstm_gradients, path) for path in paths}, rounds=9)
+    for path in paths[1:]:
+        _ratio(f"fused is faster than {path} by", found[path], found["fused"], "2")
+
+
+def documents(options: argparse.Namespace) -> None:
+    """One question about a document made of the data's passages."""
+    examples = read_examples(options.data)
+    words = " ".join(dict.fromkeys(example.context for example in examples)).split()
+    sides = {}
+    for count in (10_000, 100_000):
+        text = " ".join((words * (count // len(words) + 1))[:count])
+        document = [Example("", text, examples[0].question)]
+        sides[f"{count:,} words"] = (workloads.our_answers, options.model, document, True)
+    short, long = compare(sides, rounds=3).values()
+    _ratio("ten times the words take longer by", long, short, "about 10")
+    print(f"  and more memory by {long.megabytes / short.megabytes:.2f} (target: about 1)")
+
+
+def answering(options: argparse.Namespace) -> None:
+    """Raw text to answer, beside DistilBERT in PyTorch, on a fixed sample of the data."""
+    examples = read_examples(options.data)
+    for singly, count, target in (
+        (True, QUESTIONS_SINGLY, "10"),
+        (False, QUESTIONS_IN_A_FILE, "15"),
+    ):
+        sample = random.Random(0).sample(examples, min(count, len(examples)))
+        print(f"  {len(sample)} questions, {'one at a time' if singly else 'as a file'}:")
+        sides = {
+            "tfbidaf": (workloads.our_answers, options.model, sample, singly),
+            "DistilBERT": (workloads.distilbert_answers, sample, singly),
+        }
+        ours, theirs = compare(sides, rounds=3).values()
+        _ratio("tfbidaf is faster by", theirs, ours, target)
+
+
+def start(options: argparse.Namespace) -> None:
+    """A new process, from its start to the answer."""
+    predict = [str(Path(sys.executable).with_name("tfbidaf-predict")), "--model", options.model]
+    sides = {
+        "import tensorflow": (workloads.process, [sys.executable, "-c", "import tensorflow"]),
+        "tfbidaf-predict": (workloads.process, [*predict, "--question=Who?", "--context=Mira."]),
+    }
+    bare, ours = compare(sides, rounds=2).values()
+    print(f"  the answer takes {ours.seconds - bare.seconds:.1f} s more (target: at most 3)")
+
+
+def _ratio(phrase: str, above: Timing, below: Timing, target: str) -> None:
+    print(f"  {phrase} {above.seconds / below.seconds:.1f} (target: {target})", flush=True)
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    parts = {part.__name__: part for part in (recurrence, documents, answering, start)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--data", default="squad/v1.1:validation")
+    parser.add_argument("--model", default="squad1")
+    chosen = parser.parse_args()
+    for name in chosen.parts:
+        print(f"{name}: {parts[name].__doc__}")
+        parts[name](chosen)

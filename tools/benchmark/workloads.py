@@ -1,0 +1,70 @@
+"""What each side of a comparison runs. Each imports its framework in its own process."""
+
+import subprocess
+from typing import Any
+
+from turns import Work
+
+import tfbidaf
+from tfbidaf.data.examples import Example
+
+DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+
+
+def bilstm_gradients(path: str) -> Work:
+    import keras
+    import tensorflow as tf
+
+    from tfbidaf.layers.recurrent import BiLSTM, recurrence
+
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+    batch = tf.random.normal([32, 144, 200]), tf.sequence_mask(tf.range(113, 145))
+    stock = keras.layers.Bidirectional(keras.layers.LSTM(100, return_sequences=True))
+    layer = BiLSTM(100) if path == "fused" else stock
+    layer.build(batch[0].shape)
+
+    @tf.function(jit_compile=path != "stock", autograph=False)
+    def gradients(inputs: tf.Tensor, mask: tf.Tensor) -> list[tf.Tensor]:
+        with recurrence("fused"), tf.GradientTape() as tape:
+            tape.watch(inputs)
+            states = layer(inputs, mask) if path == "fused" else layer(inputs, mask=mask)
+            loss = tf.reduce_sum(states * states)
+        return tape.gradient(loss, [inputs, *layer.trainable_weights])
+
+    return lambda: [gradient.numpy() for gradient in gradients(*batch)]
+
+
+def our_answers(model: str, examples: list[Example], singly: bool) -> Work:
+    reader = tfbidaf.load(model)
+    if singly:
+        return lambda: [reader(example.question, example.context) for example in examples]
+    return lambda: reader([e.question for e in examples], [e.context for e in examples])
+
+
+def distilbert_answers(examples: list[Example], singly: bool) -> Work:
+    """Batches are sorted by length. Long passages are cut, which can only flatter its speed."""
+    import torch
+    import transformers
+
+    tokenizer: Any = transformers.AutoTokenizer.from_pretrained(DISTILBERT)
+    model = transformers.AutoModelForQuestionAnswering.from_pretrained(DISTILBERT).eval()
+    ordered, size = sorted(examples, key=lambda example: len(example.context)), 1 if singly else 8
+
+    @torch.inference_mode()
+    def answer(batch: list[Example]) -> list[str]:
+        texts = [example.question for example in batch], [example.context for example in batch]
+        inputs = tokenizer(*texts, padding=True, truncation="only_second", return_tensors="pt")
+        ids = inputs["input_ids"]
+        logits = model(input_ids=ids, attention_mask=inputs["attention_mask"])
+        scores = logits.start_logits.softmax(1)[:, :, None] * logits.end_logits.softmax(1)[:, None]
+        spans = [
+            divmod(int(at), ids.shape[1]) for at in scores.triu().tril(29).flatten(1).argmax(1)
+        ]
+        return [tokenizer.decode(row[a : b + 1]) for row, (a, b) in zip(ids, spans, strict=True)]
+
+    return lambda: [answer(ordered[at : at + size]) for at in range(0, len(ordered), size)]
+
+
+def process(command: list[str]) -> Work:
+    return lambda: subprocess.run(command, check=True, capture_output=True)
