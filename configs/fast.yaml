@@ -10,7 +10,7 @@ vectors:
   length: 5
 model:
   hidden_size: 64
-  dropout: 0.1
+  dropout: 0.15
   dropout_mask: per_sequence
   embedding:
     characters: {per_word: 12, lowercase: false, size: 16, filters: 64, width: 3}
@@ -20,13 +20,14 @@ model:
   modeling: {self_attention: true, layers: 1}
   output: {kind: chained}
 optimizer:
-  learning_rate: 0.003
+  learning_rate: 0.004
   beta_2: 0.99
+  weight_decay: 0.05
   warmup_steps: 100
   linear_decay: 0.7
 training:
-  epochs: 2.4
-  batch_size: 32
+  epochs: 7
+  batch_size: 64
   rival_share: 0.15
   evaluate_every: 1000000
   checkpoint_every: 250

@@ -3,8 +3,6 @@
 # The model, vectors and text sections come from the reader. Without --dev, a fifth is held out.
 data:
   holdout: 0.2
-model:
-  dropout: 0.15
 optimizer:
   learning_rate: 0.001
   beta_2: 0.99

@@ -13,14 +13,17 @@ vectors:
   size: 32
 model:
   hidden_size: 32
+  dropout: 0.1
   embedding:
     characters: {filters: 32}
     projection: 64
   modeling: {self_attention: false}
 optimizer:
   learning_rate: 0.005
+  weight_decay: 0
   warmup_steps: 20
 training:
   epochs: 10
+  batch_size: 32
   rival_share: 0
   evaluate_every: 130

@@ -14,6 +14,15 @@ UPSTREAM = tf.constant(generator.normal(size=(4, 7, 6)), tf.float32)
 MASK = tf.sequence_mask([7, 3, 1, 0], 7)
 
 
+def twins(dtype="float32"):
+    stock = keras.layers.Bidirectional(keras.layers.LSTM(3, return_sequences=True))
+    ours = BiLSTM(3, dtype=dtype)
+    for layer in (stock, ours):
+        layer.build(INPUTS.shape)
+        randomise(layer)
+    return stock, ours
+
+
 def differentiate(layer, function):
     with tf.GradientTape() as tape:
         tape.watch(INPUTS)
@@ -26,20 +35,21 @@ def differentiate(layer, function):
     [
         ("keras", "float32", 1e-5),
         ("fused", "float32", 1e-5),
-        ("block", "float32", 1e-5),
         ("fused", "mixed_float16", 2e-2),
         ("fused", "mixed_bfloat16", 1e-1),
     ],
 )
 def test_outputs_and_gradients_match_the_stock_lstm(path, dtype, tolerance):
-    stock = keras.layers.Bidirectional(keras.layers.LSTM(3, return_sequences=True))
-    ours = BiLSTM(3, dtype=dtype)
-    for layer in (stock, ours):
-        layer.build(INPUTS.shape)
-        randomise(layer)
+    stock, ours = twins(dtype)
     expected = differentiate(stock, lambda: stock(INPUTS, mask=MASK))
     with recurrence(path):
         actual = differentiate(ours, lambda: ours(INPUTS, MASK))
     assert len(actual) == 8
     for found, wanted in zip(actual, expected, strict=True):
         np.testing.assert_allclose(found, wanted, atol=tolerance)
+
+
+def test_the_prediction_path_gives_the_stock_outputs():
+    stock, ours = twins()
+    with recurrence("block"):
+        np.testing.assert_allclose(ours(INPUTS, MASK), stock(INPUTS, mask=MASK), atol=1e-5)

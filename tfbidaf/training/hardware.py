@@ -13,6 +13,8 @@ from tfbidaf.config.schema import TrainingConfig
 _LEAST_ROWS_PER_CORE = 8
 _ROWS_TIMES_UNITS_PER_PASS = 7_000
 _MOST_CPU_REPLICAS = 4  # Each compiles its own copy of the step.
+_ONEDNN = "--xla_cpu_use_onednn=true --xla_cpu_experimental_onednn_custom_call=true"
+_WIDE_VECTORS = "--xla_cpu_prefer_vector_width=512"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,7 +40,7 @@ def choose_hardware(config: TrainingConfig, hidden_size: int) -> Hardware:
     else:
         devices = _split_processor(config)
         name, has_bfloat16 = processor()
-        best = "mixed_bfloat16" if has_bfloat16 else "float32"
+        best = "mixed_bfloat16" if has_bfloat16 and _has_onednn_flags() else "float32"
     if config.replicas != "auto":
         devices = devices[: config.replicas]
     strategy = tf.distribute.get_strategy()
@@ -46,6 +48,8 @@ def choose_hardware(config: TrainingConfig, hidden_size: int) -> Hardware:
         reduction = None if gpus else tf.distribute.ReductionToOneDevice()
         strategy = tf.distribute.MirroredStrategy([device.name for device in devices], reduction)
     precision = best if config.precision == "auto" else config.precision
+    if not gpus:
+        _set_compiler_flags(precision)
     replicas = f"{len(devices)} replica{'s' * (len(devices) > 1)}"
     description = f"{'GPU' if gpus else 'CPU'} ({name}), {replicas}, precision {precision}"
     load = config.batch_size * hidden_size
@@ -58,6 +62,17 @@ def processor() -> tuple[str, bool]:
     info = cpuinfo.get_cpu_info()
     has_bfloat16 = bool({"avx512_bf16", "amx_bf16"} & set(info.get("flags", [])))
     return info.get("brand_raw", "unknown"), has_bfloat16
+
+
+def _has_onednn_flags() -> bool:
+    """The flags are experimental, and XLA ends the process on a flag that it does not know."""
+    return tf.__version__.startswith("2.22.")
+
+
+def _set_compiler_flags(precision: str) -> None:
+    """Without oneDNN, XLA's bfloat16 products are slower than its float32 ones."""
+    use_onednn = precision == "mixed_bfloat16" and _has_onednn_flags()
+    os.environ.setdefault("XLA_FLAGS", _ONEDNN if use_onednn else _WIDE_VECTORS)
 
 
 def _split_processor(config: TrainingConfig) -> list[tf.config.LogicalDevice]:

@@ -1,0 +1,42 @@
+"""Training steps through tfbidaf's own pipeline, model and trainer."""
+
+import numpy as np
+from batch import ROWS, STEPS, VECTOR_SIZE, WORDS, make_batch
+from turns import Work
+
+from tfbidaf.config.schema import Config
+
+
+def steps(config: Config) -> Work:
+    import tensorflow as tf
+
+    from tfbidaf.data.vocabulary import Vocabulary
+    from tfbidaf.model import build_model
+    from tfbidaf.text.inputs import WordDescriber
+    from tfbidaf.training.batch_plan import BatchPlan
+    from tfbidaf.training.batches import make_dataset
+    from tfbidaf.training.corpus import ROW, Corpus
+    from tfbidaf.training.hardware import choose_hardware
+    from tfbidaf.training.trainer import Trainer
+
+    hardware = choose_hardware(config.training, config.model.hidden_size)
+    batch, words = make_batch(), [f"word{number}" for number in range(WORDS)]
+    tokens, rows = np.hstack(batch[:2]), np.zeros(ROWS, ROW)
+    rows["context"] = np.arange(ROWS) * tokens.shape[1]
+    rows["question"] = rows["context"] + batch.context.shape[1]
+    rows["context_length"], rows["question_length"] = (np.count_nonzero(x, 1) for x in batch[:2])
+    rows["first"], rows["last"] = batch.first, batch.last
+    windows, documents = np.stack([rows["context"], rows["context_length"]], 1), np.arange(ROWS)
+    corpus = Corpus(words, tokens.ravel(), rows, documents, windows, documents)
+    plan = BatchPlan(corpus, config.training.model_copy(update={"steps": 1}), config.seed)
+    table = WordDescriber(words, config.model.embedding.characters)(tf.constant(words))
+    vectors = np.random.default_rng(0).normal(0, 0.4, (WORDS, VECTOR_SIZE)).astype(np.float32)
+    with hardware.strategy.scope():
+        model = build_model(config, Vocabulary(words, vectors, 0), hardware.precision)
+    trainer = Trainer(model, config.optimizer, hardware)
+    batches = iter(
+        hardware.strategy.distribute_datasets_from_function(
+            lambda context: make_dataset(plan, table, 0, hardware.passes, context)
+        )
+    )
+    return lambda: [trainer.step(batches, 1e-3, 0.0) for _ in range(STEPS)]
