@@ -16,4 +16,5 @@ optimizer:
   warmup_steps: 20
 training:
   epochs: 5
+  batch_size: 32
   evaluate_every: null

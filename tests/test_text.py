@@ -111,3 +111,9 @@ def test_skips_are_counted_by_reason():
     assert list(tally.ids.values()) == [[example.id] for example in bad]
     with pytest.raises(TfbidafError, match="No example is left"):
         encode(bad, TextConfig(), Tally())
+
+
+@pytest.mark.parametrize(("tokens", "warned"), [(16, False), (17, True)])
+def test_answers_too_long_to_predict_get_a_warning(tokens, warned, capsys):
+    encode([Example("q", "a " * 30, "Who?", ("a",), (0, 2 * tokens - 1))], TextConfig(), Tally())
+    assert ("raise text.answer_tokens" in capsys.readouterr().err) == warned

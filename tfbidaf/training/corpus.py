@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from tfbidaf.config.schema import TextConfig
-from tfbidaf.console import progress
+from tfbidaf.console import progress, say
 from tfbidaf.data.examples import Example, Tally
 from tfbidaf.errors import TfbidafError
 from tfbidaf.text import windows
@@ -22,6 +22,7 @@ ROW = np.dtype(
     ]
 )
 _TEXTS_AT_ONCE = 1000
+_LONG_ANSWERS_TO_WARN = 0.1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -83,14 +84,25 @@ def encode(examples: Sequence[Example], config: TextConfig, tally: Tally) -> Cor
     if not rows:
         tally.report()
         raise TfbidafError("No example is left to train on: all were skipped, as listed above.")
+    labelled = np.array(rows, ROW)
+    _warn_of_long_answers(labelled, config)
     return Corpus(
         words,
         tokens,
-        np.array(rows, ROW),
+        labelled,
         np.array(row_documents),
         np.stack([places, cuts.length], axis=1),
         np.array(list(passages.values()))[cuts.passage],
     )
+
+
+def _warn_of_long_answers(rows: np.ndarray, config: TextConfig) -> None:
+    share = np.mean(rows["last"] - rows["first"] >= config.answer_tokens)
+    if share > _LONG_ANSWERS_TO_WARN:
+        say(
+            f"{share:.0%} of the answers are longer than the {config.answer_tokens} tokens that "
+            "the reader will predict. For longer ones, raise text.answer_tokens with --set."
+        )
 
 
 def _flaw(example: Example, question_tokens: int, answer_tokens: int, config: TextConfig) -> str:

@@ -1,6 +1,6 @@
 """Measures speed and memory as ratios within one run. Run nothing else meanwhile.
 
-python tools/benchmark recurrence documents answering --data dev-v1.1.json
+python tools/benchmark recurrence training answering start documents --data dev-v1.1.json
 """
 
 import argparse
@@ -9,6 +9,8 @@ import random
 import sys
 from pathlib import Path
 
+import batch
+import our_training
 import workloads
 from turns import Timing, compare
 
@@ -25,6 +27,30 @@ def recurrence(options: argparse.Namespace) -> None:
     found = compare({path: (workloads.bilstm_gradients, path) for path in paths}, rounds=9)
     for path in paths[1:]:
         _ratio(f"fused is faster than {path} by", found[path], found["fused"], "2")
+
+
+def training(options: argparse.Namespace) -> None:
+    """Steps of Blundell & Li's model on 32 passages of up to 144 tokens, beside PyTorch."""
+    for precision in options.precisions:
+        product = compare({"matrix product": (workloads.matrix_product, precision)}, rounds=5)
+        rate = 2 * workloads.MATRIX_SIZE**3 / product["matrix product"].seconds
+        print(f"  {precision}: a large matrix product reaches {rate / 1e9:.0f} GFLOP/s")
+        for hidden_size in (100, 200):
+            config = batch.report_config(hidden_size, precision)
+            print(f"  {precision}, h = {hidden_size}:")
+            sides = {
+                "tfbidaf": (our_training.steps, config),
+                "PyTorch, packed": (workloads.torch_steps, config, True),
+                "PyTorch, unpacked": (workloads.torch_steps, config, False),
+            }
+            found = compare(sides, rounds=5)
+            for name, timing in found.items():
+                speed = batch.ROWS * batch.STEPS / timing.seconds
+                share = batch.useful_flops(hidden_size) / timing.seconds / rate
+                print(f"  {name}: {speed:.0f} examples a second, {share:.0%} of that rate")
+            ours, packed, unpacked = found.values()
+            _ratio("tfbidaf is faster than packed by", packed, ours, "2")
+            _ratio("tfbidaf is faster than unpacked by", unpacked, ours, "above 1")
 
 
 def documents(options: argparse.Namespace) -> None:
@@ -70,16 +96,23 @@ def start(options: argparse.Namespace) -> None:
 
 
 def _ratio(phrase: str, above: Timing, below: Timing, target: str) -> None:
-    print(f"  {phrase} {above.seconds / below.seconds:.1f} (target: {target})", flush=True)
+    print(f"  {phrase} {above.seconds / below.seconds:.2f} (target: {target})", flush=True)
 
 
 if __name__ == "__main__":
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    parts = {part.__name__: part for part in (recurrence, documents, answering, start)}
+    parts = {part.__name__: part for part in (recurrence, training, answering, start, documents)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--data", default="squad/v1.1:validation")
     parser.add_argument("--model", default="squad1")
+    parser.add_argument(
+        "--precisions",
+        nargs="+",
+        choices=("float32", "mixed_bfloat16"),
+        default=["float32"],
+        help="for the training part; add mixed_bfloat16 where the processor has it",
+    )
     chosen = parser.parse_args()
     for name in chosen.parts:
         print(f"{name}: {parts[name].__doc__}")

@@ -6,9 +6,11 @@ from typing import Any
 from turns import Work
 
 import tfbidaf
+from tfbidaf.config.schema import Config
 from tfbidaf.data.examples import Example
 
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+MATRIX_SIZE = 3072
 
 
 def bilstm_gradients(path: str) -> Work:
@@ -33,6 +35,21 @@ def bilstm_gradients(path: str) -> Work:
         return tape.gradient(loss, [inputs, *layer.trainable_weights])
 
     return lambda: [gradient.numpy() for gradient in gradients(*batch)]
+
+
+def matrix_product(precision: str) -> Work:
+    """NumPy's float32 product is the faster one on AMD processors, but it has no bfloat16."""
+    import torch
+
+    square = torch.randn(MATRIX_SIZE, MATRIX_SIZE)
+    matrix: Any = square.numpy() if precision == "float32" else square.bfloat16()
+    return lambda: matrix @ matrix
+
+
+def torch_steps(config: Config, packed: bool) -> Work:
+    import torch_training
+
+    return torch_training.steps(config, packed)
 
 
 def our_answers(model: str, examples: list[Example], singly: bool) -> Work:
