@@ -1,3 +1,6 @@
+# A small model that passes Blundell & Li's F1 on a CPU, and the recipe of the reader squad1.
+#   tfbidaf-train --config fast.yaml
+# Its score and time are in docs/performance.md.
 data:
   train: squad/v1.1:train
   dev: squad/v1.1:validation
@@ -10,7 +13,7 @@ vectors:
   length: 5
 model:
   hidden_size: 64
-  dropout: 0.15
+  dropout: 0.1
   dropout_mask: per_sequence
   embedding:
     characters: {per_word: 12, lowercase: false, size: 16, filters: 64, width: 3}
@@ -20,14 +23,14 @@ model:
   modeling: {self_attention: true, layers: 1}
   output: {kind: chained}
 optimizer:
-  learning_rate: 0.004
+  learning_rate: 0.0035
   beta_2: 0.99
   weight_decay: 0.05
   warmup_steps: 100
   linear_decay: 0.7
 training:
-  epochs: 7
-  batch_size: 64
+  epochs: 4
+  batch_size: 48
   rival_share: 0.15
-  evaluate_every: 1000000
+  evaluate_every: 1000000  # Only at the end.
   checkpoint_every: 250

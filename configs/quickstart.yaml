@@ -13,7 +13,6 @@ vectors:
   size: 32
 model:
   hidden_size: 32
-  dropout: 0.1
   embedding:
     characters: {filters: 32}
     projection: 64

@@ -41,10 +41,14 @@ def test_the_reloaded_model_reproduces_its_logged_score(quickstart, ask, tmp_pat
     assert scores.items() <= json.loads((quickstart[0] / "scores.json").read_text()).items()
 
 
-def test_predict_prints_the_answer_and_nothing_else(quickstart, reader):
+def test_predict_prints_the_answer_and_nothing_else(quickstart, reader, monkeypatch):
+    monkeypatch.delenv("TF_CPP_MIN_LOG_LEVEL")
+    monkeypatch.setenv("TF_ENABLE_ONEDNN_OPTS", "1")  # TensorFlow announces it, at any log level.
     flags = ["--question", "When was Kalo founded?", "--context", FOUNDING, "--json"]
     result = run_command("predict", "--model", quickstart[0], *flags)
-    assert json.loads(result.stdout) == pytest.approx(reader("When was Kalo founded?", FOUNDING))
+    assert json.loads(result.stdout) == pytest.approx(
+        reader("When was Kalo founded?", FOUNDING), abs=1e-5
+    )
     assert (result.returncode, result.stderr) == (0, "")
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from tfbidaf import runtime
 from tfbidaf.errors import TfbidafError
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def load(
     from tfbidaf.storage.models import open_model
 
     stored = open_model(model, vectors, threshold)
+    runtime.import_tensorflow()
 
     from tfbidaf.answering.network import restore_graph
     from tfbidaf.answering.reader import Reader
@@ -62,6 +64,7 @@ def train(
         overrides=overrides,
     )
     with RunFolder.claim(job.out, job.config) as folder:
+        runtime.import_tensorflow()
         from tfbidaf.training.run import run
 
         return run(job, folder, max_steps)[0]

@@ -1,8 +1,12 @@
 """Settings of the process that TensorFlow runs in."""
 
+import contextlib
 import ctypes
+import gc
+import importlib
 import os
 import platform
+import sys
 
 import psutil
 
@@ -13,6 +17,26 @@ def cores() -> int:
     """The physical cores that this process may use."""
     count = psutil.cpu_count(logical=False) or 1
     return min(count, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else count
+
+
+def import_tensorflow() -> None:
+    """Imports it quickly and, where its log is switched off, silently.
+
+    Its libraries write notices to file descriptor 2 before they read the log level.
+    """
+    if "tensorflow" in sys.modules:
+        return
+    with contextlib.ExitStack() as undo:
+        if gc.isenabled():  # The import makes many objects and little garbage.
+            gc.disable()
+            undo.callback(gc.enable)
+        if os.environ.get("TF_CPP_MIN_LOG_LEVEL") == "3":
+            errors, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+            undo.callback(os.close, nowhere)
+            undo.callback(os.close, errors)
+            undo.callback(os.dup2, errors, 2)
+            os.dup2(nowhere, 2)
+        importlib.import_module("tensorflow")
 
 
 def keep_freed_memory() -> None:

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from tfbidaf import runtime
 from tfbidaf.cli import common
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage.models import open_model
@@ -17,6 +18,7 @@ def main(arguments: common.Arguments) -> None:
     if options.out.is_file() or any(options.out.glob("*")):
         raise TfbidafError(f"{options.out} is in use. Remove it, or choose another --out.")
     stored = open_model(options.model, options.vectors, options.threshold)
+    runtime.import_tensorflow()
 
     from tfbidaf.answering.export import export
 

@@ -4,6 +4,7 @@ import argparse
 import shlex
 from typing import Any
 
+from tfbidaf import runtime
 from tfbidaf.cli.common import DATA_HELP, Arguments, command, positive
 from tfbidaf.config.yaml_file import parse_yaml
 from tfbidaf.console import say
@@ -26,6 +27,7 @@ def main(arguments: Arguments) -> None:
         overrides=dict(map(_setting, options.set)),
     )
     with RunFolder.claim(job.out, job.config) as folder:
+        runtime.import_tensorflow()
         from tfbidaf.training.run import run
 
         reader, data = run(job, folder, options.max_steps)

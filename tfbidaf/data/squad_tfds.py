@@ -8,6 +8,7 @@ from typing import Any
 
 import requests
 
+from tfbidaf import runtime
 from tfbidaf.data.records import Record
 from tfbidaf.errors import TfbidafError
 
@@ -51,6 +52,7 @@ def tfds_records(name: str, flag: str) -> Iterator[tuple[Record, str]]:
 
 
 def _prepared_builder(dataset: str, flag: str) -> Any:
+    runtime.import_tensorflow()
     import tensorflow_datasets as tfds
 
     # Left alone, tfds first asks Google Cloud Storage and the cloud metadata address, for minutes.

@@ -11,7 +11,7 @@ from tfbidaf import runtime
 from tfbidaf.config.schema import TrainingConfig
 
 _LEAST_ROWS_PER_CORE = 8
-_ROWS_TIMES_UNITS_PER_PASS = 7_000
+_ROWS_TIMES_UNITS_PER_PASS = 6_500
 _MOST_CPU_REPLICAS = 4  # Each compiles its own copy of the step.
 _ONEDNN = "--xla_cpu_use_onednn=true --xla_cpu_experimental_onednn_custom_call=true"
 _WIDE_VECTORS = "--xla_cpu_prefer_vector_width=512"
