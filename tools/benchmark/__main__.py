@@ -1,12 +1,13 @@
 """Measures speed and memory as ratios within one run. Run nothing else meanwhile.
 
-python tools/benchmark recurrence training answering start documents --data dev-v1.1.json
+python tools/benchmark recurrence training answering start documents vectors --data dev-v1.1.json
 """
 
 import argparse
 import os
 import random
 import sys
+import tempfile
 from pathlib import Path
 
 import batch
@@ -67,6 +68,17 @@ def documents(options: argparse.Namespace) -> None:
     print(f"  and more memory by {long.megabytes / short.megabytes:.2f} (target: about 1)")
 
 
+def vectors(options: argparse.Namespace) -> None:
+    """Keeps the first 100,000 words of made-up vector files of 300 dimensions."""
+    with tempfile.TemporaryDirectory() as scratch:
+        sides = {
+            f"{count:,} words": (workloads.vector_file, Path(scratch, str(count)), count)
+            for count in (200_000, 2_000_000)
+        }
+        short, long = compare(sides, rounds=1).values()
+    print(f"  ten times the words take {long.megabytes / short.megabytes:.2f} times the memory")
+
+
 def answering(options: argparse.Namespace) -> None:
     """Raw text to answer, beside DistilBERT in PyTorch, on a fixed sample of the data."""
     examples = read_examples(options.data)
@@ -101,7 +113,8 @@ def _ratio(phrase: str, above: Timing, below: Timing, target: str) -> None:
 
 if __name__ == "__main__":
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    parts = {part.__name__: part for part in (recurrence, training, answering, start, documents)}
+    everything = (recurrence, training, answering, start, documents, vectors)
+    parts = {part.__name__: part for part in everything}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--data", default="squad/v1.1:validation")

@@ -1,13 +1,15 @@
 """What each side of a comparison runs. Each imports its framework in its own process."""
 
 import subprocess
+from pathlib import Path
 from typing import Any
 
 from turns import Work
 
 import tfbidaf
-from tfbidaf.config.schema import Config
+from tfbidaf.config.schema import Config, VectorsConfig
 from tfbidaf.data.examples import Example
+from tfbidaf.data.vectors import read_vectors
 
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 MATRIX_SIZE = 3072
@@ -81,6 +83,13 @@ def distilbert_answers(examples: list[Example], singly: bool) -> Work:
         return [tokenizer.decode(row[a : b + 1]) for row, (a, b) in zip(ids, spans, strict=True)]
 
     return lambda: [answer(ordered[at : at + size]) for at in range(0, len(ordered), size)]
+
+
+def vector_file(path: Path, words: int) -> Work:
+    numbers = " 0.5" * 300
+    with path.open("w") as file:
+        file.writelines(f"word{number}{numbers}\n" for number in range(words))
+    return lambda: read_vectors(VectorsConfig(source=str(path)))
 
 
 def process(command: list[str]) -> Work:
