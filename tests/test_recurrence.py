@@ -4,7 +4,8 @@ import pytest
 import tensorflow as tf
 from support import randomise
 
-from tfbidaf.layers.recurrent import BiLSTM, recurrence
+from tfbidaf.layers.paths import use_path
+from tfbidaf.layers.recurrent import BiLSTM
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*mask attached")  # From the stock layer.
 
@@ -42,7 +43,7 @@ def differentiate(layer, function):
 def test_outputs_and_gradients_match_the_stock_lstm(path, dtype, tolerance):
     stock, ours = twins(dtype)
     expected = differentiate(stock, lambda: stock(INPUTS, mask=MASK))
-    with recurrence(path):
+    with use_path(path):
         actual = differentiate(ours, lambda: ours(INPUTS, MASK))
     assert len(actual) == 8
     for found, wanted in zip(actual, expected, strict=True):
@@ -51,5 +52,5 @@ def test_outputs_and_gradients_match_the_stock_lstm(path, dtype, tolerance):
 
 def test_the_prediction_path_gives_the_stock_outputs():
     stock, ours = twins()
-    with recurrence("block"):
+    with use_path("block"):
         np.testing.assert_allclose(ours(INPUTS, MASK), stock(INPUTS, mask=MASK), atol=1e-5)

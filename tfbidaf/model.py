@@ -16,6 +16,7 @@ from tfbidaf.data.vocabulary import Vocabulary
 from tfbidaf.layers import AnswerPointer, BiDAFAttention, CharCNN, Highway
 from tfbidaf.layers.attention import AttentionPool, SelfAttention
 from tfbidaf.layers.common import Tensor
+from tfbidaf.layers.dropout import Dropout
 from tfbidaf.layers.matching import SentenceOverlap, WordMatch
 from tfbidaf.layers.pointer import LinearPointer
 from tfbidaf.layers.recurrent import BiLSTM
@@ -172,4 +173,4 @@ class _Builder:
             return states
         self.dropouts += 1
         shape = (None, 1, None) if self.config.dropout_mask == "per_sequence" else None
-        return layers.Dropout(self.config.dropout, shape, name=f"dropout_{self.dropouts}")(states)
+        return Dropout(self.config.dropout, shape, name=f"dropout_{self.dropouts}")(states)

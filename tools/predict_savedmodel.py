@@ -20,7 +20,7 @@ def main(arguments: Arguments) -> None:
     import tensorflow as tf
 
     serve = tf.saved_model.load(options.savedmodel).signatures["serving_default"]
-    answers = {}
+    answers: dict[str, str] = {}
     for at in progress("Answering", iterable=range(0, len(examples), BATCH), unit=" batches"):
         batch = examples[at : at + BATCH]
         found = serve(

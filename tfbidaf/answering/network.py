@@ -5,7 +5,7 @@ import keras
 from tfbidaf.answering.graph import Arrays, PredictionGraph
 from tfbidaf.config.schema import Config
 from tfbidaf.data.vocabulary import Vocabulary
-from tfbidaf.layers.recurrent import recurrence
+from tfbidaf.layers.paths import use_path
 from tfbidaf.model import build_model, set_weights
 from tfbidaf.storage.models import StoredModel
 from tfbidaf.text.inputs import WordDescriber
@@ -17,7 +17,7 @@ def build_graph(config: Config, vocabulary: Vocabulary) -> tuple[PredictionGraph
     model = build_model(config.model_copy(update={"model": without_dropout}), vocabulary)
 
     def network(inputs: Arrays) -> Arrays:
-        with recurrence("block"):
+        with use_path("block"):
             return model({name: inputs[name] for name in model.input})
 
     describer = WordDescriber(vocabulary.words, config.model.embedding.characters)

@@ -74,7 +74,7 @@ class Reader:
             raise TfbidafError("search takes one question and at least one passage.")
         return self._answer([(question, texts)], top_k)[0]
 
-    def _answer(self, queries: list[Query], k: int) -> list[list[PassageAnswer]]:
+    def _answer(self, queries: Sequence[Query], k: int) -> list[list[PassageAnswer]]:
         limits.check_top_k(k)
         for question, passages in queries:
             limits.check_question(question)
@@ -95,7 +95,7 @@ class Reader:
             pool.shutdown(cancel_futures=True)  # Ctrl-C does not wait for the whole queue.
         return [results[index] for index in range(len(queries))]
 
-    def _run(self, queries: list[Query], k: int) -> list[list[PassageAnswer]]:
+    def _run(self, queries: Sequence[Query], k: int) -> list[list[PassageAnswer]]:
         passages = [passage for _, own in queries for passage in own]
         owners = [number for number, (_, own) in enumerate(queries) for _ in own]
         found = self._search(
@@ -132,7 +132,7 @@ def _tensor(texts: list[str]) -> tf.Tensor:
     return tf.constant([text.encode(errors="replace") for text in texts])
 
 
-def _batches(queries: list[Query]) -> Iterator[list[int]]:
+def _batches(queries: Sequence[Query]) -> Iterator[list[int]]:
     """Groups the indices of queries of like length, so that little of a batch is padding."""
     sizes = [sum(map(len, passages)) for _, passages in queries]
     batch: list[int] = []

@@ -49,5 +49,5 @@ def _walk(value: Any, inherited: Record, where: str) -> Iterator[tuple[Record, s
     if container is None or "question" in fields:
         yield record, where
     else:
-        shared = {key: record[key] for key in ("title", "context") if key in record}
+        shared: Record = {key: record[key] for key in ("title", "context") if key in record}
         yield from _walk(fields[container], shared, f"{where}, {container}")

@@ -20,7 +20,7 @@ def bilstm(inputs: tf.Tensor, mask: tf.Tensor, weights: Sequence[Sequence[tf.Ten
     steps = tf.transpose(inputs, [1, 0, 2])
     keep = tf.cast(tf.transpose(mask), tf.float32)[..., None]  # [N, B, 1]
     states = [
-        _lstm(steps, keep, *(tf.cast(weight, tf.float32) for weight in direction), stride=stride)
+        _lstm(steps, keep, stride, *(tf.cast(weight, tf.float32) for weight in direction))
         for direction, stride in zip(weights, (1, -1), strict=True)
     ]
     return tf.transpose(tf.concat(states, axis=-1), [1, 0, 2])
@@ -29,10 +29,10 @@ def bilstm(inputs: tf.Tensor, mask: tf.Tensor, weights: Sequence[Sequence[tf.Ten
 def _lstm(
     steps: tf.Tensor,
     keep: tf.Tensor,
+    stride: int,
     kernel: tf.Tensor,
     recurrent: tf.Tensor,
     bias: tf.Tensor,
-    stride: int,
 ) -> tf.Tensor:
     dtype = steps.dtype
 

@@ -1,29 +1,10 @@
-import contextlib
-import contextvars
-from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 import keras
 from keras import ops
 
 from tfbidaf.layers.common import Shape, Tensor, positive
-
-Recurrence = Literal["keras", "fused", "block"]
-_recurrence: contextvars.ContextVar[Recurrence] = contextvars.ContextVar("recurrence")
-
-
-@contextlib.contextmanager
-def recurrence(path: Recurrence) -> Iterator[None]:
-    """Chooses how the `BiLSTM` calls inside are computed. All paths read the same weights.
-
-    `keras` runs on any backend, and with cuDNN on a GPU. The other two need TensorFlow: `fused`
-    trains fastest on a CPU, and `block` predicts at any length without compiling.
-    """
-    token = _recurrence.set(path)
-    try:
-        yield
-    finally:
-        _recurrence.reset(token)
+from tfbidaf.layers.paths import current_path
 
 
 @keras.saving.register_keras_serializable(package="tfbidaf")
@@ -58,7 +39,7 @@ class BiLSTM(keras.layers.Layer):
             lstm.supports_masking = True  # It does, but Keras warns that it does not.
 
     def call(self, inputs: Tensor, padding_mask: Tensor) -> Tensor:
-        path = _recurrence.get("keras")
+        path = current_path()
         if path == "keras":
             return self._keras_bilstm(inputs, padding_mask)
         from tfbidaf.layers import block_lstm, fused_lstm  # These import TensorFlow.

@@ -32,7 +32,7 @@ def make_dataset(
     def plan_epoch(number: np.int64) -> np.ndarray:
         return structured_to_unstructured(plan.epoch(int(number), shards))
 
-    shape = [*plan.epoch(0, shards).shape, len(ROW)]
+    shape = [*plan.epoch(0, shards).shape, len(ROW.names or ())]
 
     def steps_of(epoch: tf.Tensor) -> tf.data.Dataset:
         rows = tf.numpy_function(plan_epoch, [epoch], tf.int32, stateful=False)

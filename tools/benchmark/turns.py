@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 from tfbidaf import runtime
 
+_REST_SECONDS = 0.5  # The threads of the side before spin for a while after their work.
+
 Work = Callable[[], object]
 _work: list[Work] = []  # In each child, the one workload that it runs.
 
@@ -36,6 +38,7 @@ def compare(sides: Mapping[str, tuple[Any, ...]], rounds: int) -> dict[str, Timi
             warmed.result()
         for _ in range(rounds):
             for name, pool in pools.items():
+                time.sleep(_REST_SECONDS)
                 timings[name].append(pool.submit(_measure).result())
     results = {}
     for name, runs in timings.items():

@@ -19,7 +19,8 @@ def bilstm_gradients(path: str) -> Work:
     import keras
     import tensorflow as tf
 
-    from tfbidaf.layers.recurrent import BiLSTM, recurrence
+    from tfbidaf.layers.paths import use_path
+    from tfbidaf.layers.recurrent import BiLSTM
 
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
@@ -30,7 +31,7 @@ def bilstm_gradients(path: str) -> Work:
 
     @tf.function(jit_compile=path != "stock", autograph=False)
     def gradients(inputs: tf.Tensor, mask: tf.Tensor) -> list[tf.Tensor]:
-        with recurrence("fused"), tf.GradientTape() as tape:
+        with use_path("fused"), tf.GradientTape() as tape:
             tape.watch(inputs)
             states = layer(inputs, mask) if path == "fused" else layer(inputs, mask=mask)
             loss = tf.reduce_sum(states * states)
