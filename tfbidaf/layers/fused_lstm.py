@@ -115,6 +115,8 @@ def _backward(
     length, batch, _ = tf.unstack(tf.shape(gates))
     units = recurrent.shape[0]
     transposed = tf.transpose(recurrent)
+    # The slope of a sigmoid is (1 - y) y, and that of tanh is (1 - y) (y + 1).
+    is_tanh = tf.repeat([0.0, 0.0, 1.0, 0.0], units)
 
     def body(
         t: tf.Tensor,
@@ -123,21 +125,15 @@ def _backward(
         d_bias: tf.Tensor,
         array: tf.TensorArray,
     ) -> State:
-        i, f, g, o = tf.split(tf.gather(gates, t), 4, axis=1)
+        values = tf.gather(gates, t)
+        i, f, g, o = tf.split(values, 4, axis=1)
         earlier = tf.clip_by_value(t - stride, 0, length - 1)
         before = tf.gather(cells, earlier) * tf.cast(earlier != t, tf.float32)
         squashed = tf.tanh(tf.gather(cells, t))
         d_state += tf.cast(tf.gather(d_states, t), tf.float32)
         d_cell = (d_cell + d_state * o * (1 - squashed * squashed)) * tf.gather(keep, t)
-        d_gates = tf.concat(
-            [
-                d_cell * g * i * (1 - i),
-                d_cell * before * f * (1 - f),
-                d_cell * i * (1 - g * g),
-                d_state * squashed * o * (1 - o),
-            ],
-            axis=1,
-        )
+        d_gates = tf.concat([d_cell * g, d_cell * before, d_cell * i, d_state * squashed], axis=1)
+        d_gates *= (1 - values) * (values + is_tanh)
         return d_gates @ transposed, d_cell * f, d_bias + d_gates, array.write(t, d_gates)
 
     zeros = tf.zeros([batch, units])

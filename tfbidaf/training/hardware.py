@@ -49,7 +49,7 @@ def choose_hardware(config: TrainingConfig, hidden_size: int) -> Hardware:
         strategy = tf.distribute.MirroredStrategy([device.name for device in devices], reduction)
     precision = best if config.precision == "auto" else config.precision
     if not gpus:
-        _set_compiler_flags(precision)
+        set_compiler_flags(precision)
     replicas = f"{len(devices)} replica{'s' * (len(devices) > 1)}"
     description = f"{'GPU' if gpus else 'CPU'} ({name}), {replicas}, precision {precision}"
     load = config.batch_size * hidden_size
@@ -69,7 +69,7 @@ def _has_onednn_flags() -> bool:
     return tf.__version__.startswith("2.22.")
 
 
-def _set_compiler_flags(precision: str) -> None:
+def set_compiler_flags(precision: str) -> None:
     """Without oneDNN, XLA's bfloat16 products are slower than its float32 ones."""
     use_onednn = precision == "mixed_bfloat16" and _has_onednn_flags()
     os.environ.setdefault("XLA_FLAGS", _ONEDNN if use_onednn else _WIDE_VECTORS)

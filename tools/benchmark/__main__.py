@@ -25,7 +25,7 @@ QUESTIONS_IN_A_FILE = 128
 def recurrence(options: argparse.Namespace) -> None:
     """Gradients of one BiLSTM, h = 100, 32 rows of 144 tokens, on one core."""
     paths = ("fused", "stock", "stock with XLA")
-    found = compare({path: (workloads.bilstm_gradients, path) for path in paths}, rounds=9)
+    found = compare({path: (workloads.bilstm_gradients, path) for path in paths}, rounds=21)
     for path in paths[1:]:
         _ratio(f"fused is faster than {path} by", found[path], found["fused"], "2")
 

@@ -1,6 +1,7 @@
 """What each side of a comparison runs. Each imports its framework in its own process."""
 
 import subprocess
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,10 @@ def bilstm_gradients(path: str) -> Work:
 
     from tfbidaf.layers.paths import use_path
     from tfbidaf.layers.recurrent import BiLSTM
+    from tfbidaf.training.hardware import set_compiler_flags
 
+    warnings.filterwarnings("ignore", ".*does not support masking")  # Keras is wrong: it does.
+    set_compiler_flags("float32")
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
     batch = tf.random.normal([32, 144, 200]), tf.sequence_mask(tf.range(113, 145))
@@ -41,12 +45,12 @@ def bilstm_gradients(path: str) -> Work:
 
 
 def matrix_product(precision: str) -> Work:
-    """NumPy's float32 product is the faster one on AMD processors, but it has no bfloat16."""
+    """With oneDNN: the usual float32 products of NumPy and PyTorch can be half as fast."""
     import torch
 
-    square = torch.randn(MATRIX_SIZE, MATRIX_SIZE)
-    matrix: Any = square.numpy() if precision == "float32" else square.bfloat16()
-    return lambda: matrix @ matrix
+    dtype = torch.float32 if precision == "float32" else torch.bfloat16
+    matrix = torch.randn(MATRIX_SIZE, MATRIX_SIZE).to_mkldnn(dtype)
+    return lambda: torch.nn.functional.linear(matrix, matrix)
 
 
 def torch_steps(config: Config, packed: bool) -> Work:
