@@ -23,7 +23,13 @@ QUESTIONS_IN_A_FILE = 128
 
 
 def recurrence(options: argparse.Namespace) -> None:
-    """Gradients of one BiLSTM, h = 100, 32 rows of 144 tokens, on one core."""
+    """The fused LSTM beside Keras's, at h = 100, on 32 rows of up to 144 tokens, in float32."""
+    print("  Training steps of Blundell & Li's model:")
+    config = batch.report_config(100)
+    sides = {"fused": (our_training.steps, config), "stock": (our_training.steps, config, False)}
+    fused, stock = compare(sides, rounds=5).values()
+    _ratio("fused is faster by", stock, fused, "2")
+    print("  Gradients of one BiLSTM, on one core:")
     paths = ("fused", "stock", "stock with XLA")
     found = compare({path: (workloads.bilstm_gradients, path) for path in paths}, rounds=21)
     for path in paths[1:]:

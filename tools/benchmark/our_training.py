@@ -1,5 +1,7 @@
 """Training steps through tfbidaf's own pipeline, model and trainer."""
 
+import dataclasses
+
 import numpy as np
 from batch import ROWS, STEPS, VECTOR_SIZE, WORDS, make_batch
 from turns import Work
@@ -7,7 +9,8 @@ from turns import Work
 from tfbidaf.config.schema import Config
 
 
-def steps(config: Config) -> Work:
+def steps(config: Config, fused: bool = True) -> Work:
+    """Unless `fused`, the step is the one that a GPU takes: Keras's own LSTM, without XLA."""
     import tensorflow as tf
 
     from tfbidaf.data.vocabulary import Vocabulary
@@ -33,7 +36,7 @@ def steps(config: Config) -> Work:
     vectors = np.random.default_rng(0).normal(0, 0.4, (WORDS, VECTOR_SIZE)).astype(np.float32)
     with hardware.strategy.scope():
         model = build_model(config, Vocabulary(words, vectors, 0), hardware.precision)
-    trainer = Trainer(model, config.optimizer, hardware)
+    trainer = Trainer(model, config.optimizer, dataclasses.replace(hardware, on_gpu=not fused))
     batches = iter(
         hardware.strategy.distribute_datasets_from_function(
             lambda context: make_dataset(plan, table, 0, hardware.passes, context)
