@@ -102,3 +102,8 @@ def test_the_reference_lists_every_key_with_its_default():
 
 def _yaml(text):
     return None if text == "null" else text
+
+
+def test_choices_may_be_in_any_letter_case(tmp_path):
+    text = "optimizer: {kind: AdaDelta}\ntraining: {keep_best: F1, replicas: Auto}"
+    assert load(tmp_path, text) == load(tmp_path, text.lower())

@@ -222,3 +222,12 @@ def test_covid_qa_loads_whole():
     examples = read_examples(real_file("other/covid-qa.200423.json.xz"), tally)
     assert (len(examples), sum(map(len, tally.ids.values()))) == (1380, 234)
     assert all(e.context[slice(*e.span)].split() == e.answers[0].split() for e in examples)
+
+
+def test_spreadsheet_leftovers_change_nothing(read):
+    header = ",id,title,context,question,answer,answer_start\n"
+    clean = f"0,q1,Bees,{CONTEXT},What?,bees,11\n"
+    saved = f"0,q1, Bees ,{CONTEXT},What?,bees,1.1E+01\n1,,,,,,\n,Total,,,,,11\n"
+    tally = Tally()
+    assert read(header + saved, "a.csv", tally) == read(header + clean, "b.csv")
+    assert not tally.ids

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 Positive = Annotated[int, Field(gt=0)]
 Count = Annotated[int, Field(ge=0)]
@@ -12,6 +12,7 @@ Fraction = Annotated[float, Field(ge=0, lt=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(gt=0)]
 Penalty = Annotated[float, Field(ge=0)]
+_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class Section(BaseModel):
@@ -73,7 +74,7 @@ class EncoderConfig(Section):
 
 
 class AttentionConfig(Section):
-    init: Literal["xavier", "dot"] = "xavier"
+    init: Annotated[Literal["xavier", "dot"], _ANY_CASE] = "xavier"
     layer_norm: bool = False
     project: bool = False
     question_summary: bool = False
@@ -85,13 +86,13 @@ class ModelingConfig(Section):
 
 
 class OutputConfig(Section):
-    kind: Literal["bidaf", "chained", "answer_pointer"] = "bidaf"
+    kind: Annotated[Literal["bidaf", "chained", "answer_pointer"], _ANY_CASE] = "bidaf"
 
 
 class ModelConfig(Section):
     hidden_size: Width = 200
     dropout: Fraction = 0.15
-    dropout_mask: Literal["per_token", "per_sequence"] = "per_token"
+    dropout_mask: Annotated[Literal["per_token", "per_sequence"], _ANY_CASE] = "per_token"
     embedding: EmbeddingConfig = EmbeddingConfig()
     encoder: EncoderConfig = EncoderConfig()
     attention: AttentionConfig = AttentionConfig()
@@ -112,7 +113,7 @@ class ModelConfig(Section):
 
 
 class OptimizerConfig(Section):
-    kind: Literal["adam", "adadelta"] = "adam"
+    kind: Annotated[Literal["adam", "adadelta"], _ANY_CASE] = "adam"
     learning_rate: Rate = 0.001
     beta_2: Fraction = 0.999
     epsilon: Rate = 1e-8
@@ -131,11 +132,13 @@ class TrainingConfig(Section):
     batch_size: Positive = 100
     rival_share: Share = 0.0
     evaluate_every: Positive | None = None
-    keep_best: Literal["exact", "f1"] = "f1"
+    keep_best: Annotated[Literal["exact", "f1"], _ANY_CASE] = "f1"
     patience: Positive | None = None
     checkpoint_every: Positive = 100
-    precision: Literal["auto", "float32", "mixed_bfloat16", "mixed_float16"] = "auto"
-    replicas: Positive | Literal["auto"] = "auto"
+    precision: Annotated[
+        Literal["auto", "float32", "mixed_bfloat16", "mixed_float16"], _ANY_CASE
+    ] = "auto"
+    replicas: Annotated[Positive | Literal["auto"], _ANY_CASE] = "auto"
 
     @model_validator(mode="after")
     def _budget_and_pairs(self) -> Self:

@@ -27,6 +27,7 @@ _ALIASES = {
 }
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 _WHOLE_NUMBER = re.compile(r"(-?\d{1,12})(?:[.,]00?)?")  # Not "1.000", which may mean a thousand.
+_SCIENTIFIC = re.compile(r"\d(\.\d+)?e\+?0?\d", re.IGNORECASE)
 _NO_ANSWER = "CANNOTANSWER"  # QuAC's marker, which it appends to every passage.
 
 
@@ -54,7 +55,7 @@ def to_example(record: Record, where: str, number: int, tally: Tally) -> Example
         limits.check_document(context, "the context")
         limits.check_question(question, "the question")
         answers, labels = _answers(record)
-        title = _text(record.get("title"), "title")
+        title = _text(record.get("title"), "title").strip()
     except TfbidafError as error:
         raise TfbidafError(f"{where}: {error}") from None
     for text, start in labels:
@@ -123,6 +124,8 @@ def _offset(value: Any) -> int | None:
         return None
     if match := _WHOLE_NUMBER.fullmatch(text):
         return int(match[1])
+    if _SCIENTIFIC.fullmatch(text):  # A spreadsheet may have rounded it, which `locate` repairs.
+        return round(float(text))
     raise TfbidafError(f"answer_start must be a plain whole number or empty, not {text!r:.40}.")
 
 

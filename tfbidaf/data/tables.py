@@ -47,7 +47,9 @@ def table_records(text: str, name: str) -> Iterator[tuple[Record, str]]:
                 f"Put quotes around each cell that holds {delimiter!r}."
             )
         is_header = all(field_name(a) == b for a, b in zip(cells, columns, strict=False))
-        if any(cell.strip() for cell in cells) and not is_header:
+        filled = {column for column, cell in zip(columns, cells, strict=False) if cell.strip()}
+        # A row with only a number, a title or a total is as empty as one with nothing.
+        if filled & {"context", "question", "answers"} and not is_header:
             yield _record(columns, cells, where), where
 
 
