@@ -5,7 +5,6 @@ import functools
 import os
 import typing
 from collections.abc import Iterator, Mapping
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,9 @@ Settings = dict[str, Any]
 
 
 def shipped_folder() -> Path:
-    return Path(str(resources.files("tfbidaf.configs")))
+    """`configs/` lies inside an installed package, and beside the package in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
 
 
 def load_config(name: str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> Config:
