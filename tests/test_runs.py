@@ -9,7 +9,16 @@ import time
 
 import numpy as np
 import pytest
-from support import REVISION, ROOT, TINY, command_line, embedding_table, keepers, write_json
+from support import (
+    REVISION,
+    ROOT,
+    TINY,
+    command_line,
+    embedding_table,
+    keepers,
+    run_command,
+    write_json,
+)
 
 import tfbidaf
 from tfbidaf import TfbidafError
@@ -91,6 +100,7 @@ def test_a_save_that_dies_half_way_leaves_the_old_checkpoint(job, tmp_path, monk
 def test_a_run_stopped_by_each_signal_ends_like_an_unbroken_one(job, tmp_path):
     def arguments(out):
         settings = ["--set", "training.steps=100000", "training.checkpoint_every=1"]
+        settings.append("training.evaluate_every=100000")  # So that each signal meets a step.
         return [f"--config={job['config']}", f"--train={job['train']}", f"--out={out}", *settings]
 
     folder, step = RunFolder(tmp_path / "broken"), 0
@@ -112,9 +122,11 @@ def test_a_run_stopped_by_each_signal_ends_like_an_unbroken_one(job, tmp_path):
         assert process.returncode == (130 if number == signal.SIGINT else -number)
         assert "Traceback" not in messages
     unbroken = RunFolder(tmp_path / "unbroken")
-    assert train.main([*arguments(unbroken.path), f"--max-steps={step}"]) == 0
+    # In a new process too: this one may have started XLA with other flags, which round otherwise.
+    result = run_command("train", *arguments(unbroken.path), f"--max-steps={step}")
+    assert result.returncode == 0, result.stderr
     for name, wanted in unbroken.read_checkpoint()[0].items():
-        np.testing.assert_allclose(folder.read_checkpoint()[0][name], wanted, atol=1e-6)
+        np.testing.assert_array_equal(folder.read_checkpoint()[0][name], wanted)
 
 
 def test_fine_tuning_adds_new_words_and_leaves_the_source_alone(job, tmp_path, capsys):
