@@ -1,6 +1,10 @@
-# Blundell & Li (2018), Table 2: their best model, on SQuAD 1.1.
-#   tfbidaf-train --config best.yaml
-# Reported: dev EM 66.566, F1 76.108, after 7 to 8 hours on a GPU.
+# tfbidaf-train --config best.yaml
+# The settings of Table 2, on SQuAD 1.1. The report took 7 to 8 hours on a GPU.
+row:
+  report: Blundell & Li (2018)
+  source: Tables 1, 3 and 4
+  name: Best model
+  reported: {exact: 66.566, f1: 76.108}
 data:
   train: squad/v1.1:train
   dev: squad/v1.1:validation

@@ -1,4 +1,5 @@
 import os
+import warnings
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
@@ -22,6 +23,25 @@ hypothesis.settings.register_profile(
     suppress_health_check=list(hypothesis.HealthCheck),
 )
 hypothesis.settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keeps the tests that share a slow fixture in one process."""
+    for item in items:
+        group = "quickstart" if "quickstart" in item.fixturenames else item.module.__name__
+        if group != "test_shipped_configs":
+            item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture
+def eager():
+    """On a few tiny steps, running op by op is quicker than tracing and compiling."""
+    tf.config.run_functions_eagerly(True)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Even though the `tf.config")
+        yield
+    tf.config.run_functions_eagerly(False)
 
 
 @pytest.fixture(scope="session")

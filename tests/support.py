@@ -1,23 +1,32 @@
 """Helpers that several test files use."""
 
+import contextlib
 import hashlib
 import http.server
 import json
 import os
+import socket
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 import safetensors.numpy
+import tensorflow as tf
 
-from tfbidaf.config.loading import merge, validate
+from tfbidaf.answering.reading import Member
+from tfbidaf.config.loading import merge, shipped_folder, validate
+from tfbidaf.config.schema import TextConfig
+from tfbidaf.data.vocabulary import RESERVED
+from tfbidaf.text.inputs import WordDescriber
 
 ROOT = Path(__file__).parent.parent
 REAL_DATA = Path(os.environ.get("TFBIDAF_TEST_DATA", ROOT.parent / "shared/data"))
 REVISION = "a" * 40
+CONFIGS = sorted({path.name for path in shipped_folder().glob("*.yaml")} - {"search.yaml"})
 
 # The smallest model that trains, so that XLA compiles it in a moment.
 TINY = {
@@ -69,6 +78,67 @@ def keepers(count, thing="bees"):
         }
         for n in range(count)
     ]
+
+
+def doubters(count):
+    """`keepers`, and as many questions that their passages do not answer."""
+    rows = keepers(count)
+    unanswerable = {"question": "Why did Olaf sing?", "answer": ""}
+    return rows + [{**row, **unanswerable, "id": f"u{n}"} for n, row in enumerate(rows)]
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        servers = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
+        return [server.getsockname()[1] for server in servers]
+
+
+@contextlib.contextmanager
+def started(name, *arguments, **environment):
+    """A command in the background, which does not outlive the test."""
+    with subprocess.Popen(
+        command_line(name, *arguments),
+        env={**os.environ, "no_proxy": "127.0.0.1", **environment},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def finish(process):
+    printed, messages = process.communicate(timeout=300)
+    assert process.returncode == 0, messages
+    return printed, messages
+
+
+def wait_until(condition, process):
+    while not condition():
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.02)
+
+
+def stand_in(logits, odds=None, **text):
+    """A member that gives each word fixed logits, and a window its words' lowest `odds`."""
+    words = [*RESERVED, *logits]
+    table = tf.constant([(99, 99), (0, 0), *logits.values()], tf.float32)  # Padding is tempting.
+    doubt = tf.constant([(odds or {}).get(word, 3.0) for word in words])
+
+    def network(inputs):
+        rows, width = tf.unstack(tf.shape(inputs["context"]))
+        with tf.control_dependencies([tf.Assert((rows <= 32) & (width <= 400), ["too large"])]):
+            ids = tf.gather(inputs["word_ids"], inputs["context"])
+        start, end = tf.unstack(tf.gather(table, ids), axis=-1)
+        lowest = tf.reduce_min(tf.gather(doubt, ids), axis=1)
+        return {"start": start, "end": end, "no_answer": tf.stack([lowest, lowest], axis=1)}
+
+    config = TextConfig(**{"context_tokens": 400, **text})
+    return Member(network, WordDescriber(words, None), config, odds is not None)
 
 
 def write_json(path, value):

@@ -1,13 +1,11 @@
 import pytest
 import tensorflow as tf
+from support import stand_in
 
 from tfbidaf import TfbidafError, limits
 from tfbidaf.answering.graph import PredictionGraph
 from tfbidaf.answering.reader import Reader
-from tfbidaf.answering.spans import best_spans
-from tfbidaf.config.schema import TextConfig
-from tfbidaf.data.vocabulary import RESERVED
-from tfbidaf.text.inputs import WordDescriber
+from tfbidaf.answering.spans import best_spans, independent_span
 
 # A stand-in network gives each word a fixed start and end logit.
 LOGITS = {"tolvan": (9, 9), "mira": (9, 0), "bees": (0, 9), "杭": (9, 0), "州": (0, 9)}
@@ -17,16 +15,7 @@ NOTHING = {"answer": "", "score": 0.0, "start": 0, "end": 0}
 
 @pytest.fixture(scope="module")
 def read():
-    table = tf.constant([(99, 99), (0, 0), *LOGITS.values()], tf.float32)  # Padding is tempting.
-
-    def network(inputs):
-        rows, width = tf.unstack(tf.shape(inputs["context"]))
-        with tf.control_dependencies([tf.Assert((rows <= 32) & (width <= 400), ["too large"])]):
-            logits = tf.gather(table, tf.gather(inputs["word_ids"], inputs["context"]))
-        return {"start": logits[..., 0], "end": logits[..., 1]}
-
-    describer = WordDescriber([*RESERVED, *LOGITS], None)
-    return Reader(PredictionGraph(network, describer, TextConfig(context_tokens=400)).search)
+    return Reader(PredictionGraph([stand_in(LOGITS)]))
 
 
 def decode(start, end, longest=16, k=1):
@@ -45,6 +34,22 @@ def test_the_length_limit():
     start, end = [0.6, 0.1, 0.3], [0.1, 0.2, 0.7]
     assert decode(start, end) == ([[0, 2]], pytest.approx(0.42))
     assert decode(start, end, longest=2) == ([[2, 2]], pytest.approx(0.21))
+
+
+def test_the_length_prior_divides_by_the_length():
+    logits = tf.math.log([[0.6, 0.1, 0.3], [0.1, 0.2, 0.7]])
+    first, last, score = best_spans(*logits, [0] * 3, 16, 2, length_prior=True)
+    assert (first.numpy().tolist(), last.numpy().tolist()) == ([2, 0], [2, 2])
+    assert score.numpy() == pytest.approx([0.21, 0.42 / 3])
+
+
+def test_independent_pointers_give_no_span_when_they_cross():
+    rising, falling = tf.math.log([[0.1, 0.3, 0.6], [0.5, 0.4, 0.1]])
+    assert [len(each) for each in independent_span(rising, falling, [0] * 3)] == [0] * 3
+    assert [len(each) for each in independent_span(falling, rising, [0, 0, 1])] == [0] * 3
+    read = Reader(PredictionGraph([stand_in(LOGITS, decoding="independent")]))
+    long = "Mira " + "pad " * 30 + "bees"
+    assert [a["answer"] for a in read("Who?", [long, "bees Mira", ""])] == [long, "", ""]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 import re
 
 import pytest
-from support import ROOT, run_python
+import yaml
+from support import CONFIGS, ROOT, run_python
 
 from tfbidaf import TfbidafError
-from tfbidaf.config.loading import flatten, load_config, shipped_folder
+from tfbidaf.config.loading import flatten, load_config
 from tfbidaf.config.schema import Config
 
 
@@ -14,7 +15,7 @@ def load(tmp_path, text, encoding="utf-8"):
     return load_config(path)
 
 
-@pytest.mark.parametrize("name", [path.name for path in shipped_folder().glob("*.yaml")])
+@pytest.mark.parametrize("name", CONFIGS)
 def test_shipped_configs_load_from_any_folder(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert load_config(name) != Config()
@@ -66,6 +67,15 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(
         ("text: {window_overlap: 2}", "at least answer_tokens"),
         ("model: {modeling: {self_attention: true}}", "attention.project"),
         ("model: {embedding: {characters: null}}", "words need"),
+        ("model: {attention: {full: pointers}}", "no_answer to 'token'"),
+        ("model: {attention: {full: linear, self_merge: sum}}", "no second flow"),
+        ("model: {attention: {kind: dot, self_merge: sum}}", "need kind 'bidaf'"),
+        ("model: {attention: {kind: dot, query_to_context: product}}", "need kind 'bidaf'"),
+        ("model: {output: {kind: chained}}", "flow of width 2h"),
+        ("model: {embedding: {aligned_question: true}}", "need word vectors"),
+        ("model: {embedding: {highways: 0, characters: {join: after_highways}}}", "a highway"),
+        ("model: {output: {no_answer: never}}\nabstention: {threshold: 0.5}", "is 'never'"),
+        ("extends: search.yaml", "Run it with tfbidaf-tune"),
         ("seed: 1\nseed: 2", "line 2: 'seed' is given twice"),
         ("model:\n\thidden_size: 3", "line 2.*spaces, not tabs"),
         ("extends: nothing.yaml", "no config 'nothing.yaml'.*best.yaml"),
@@ -83,11 +93,12 @@ def test_a_bad_config_is_explained(tmp_path, text, message):
 def test_help_and_config_errors_do_not_import_tensorflow():
     code = """
 import contextlib, sys
-from tfbidaf.cli import evaluate, export, predict, train
-for command in (evaluate, export, predict, train):
+from tfbidaf.cli import evaluate, export, predict, report, train, tune
+for command in (evaluate, export, predict, report, train, tune):
     with contextlib.suppress(SystemExit):
         command.main(["--help"])
 assert train.main(["--config", "best.yaml", "--set", "sed=1"]) == 1
+assert tune.main(["--config", "search.yaml", "--set", "space.seed=[a]"]) == 1
 print("tensorflow" in sys.modules)
 """
     assert run_python(code).endswith("False\n")
@@ -101,7 +112,7 @@ def test_the_reference_lists_every_key_with_its_default():
 
 
 def _yaml(text):
-    return None if text == "null" else text
+    return yaml.safe_load(text)
 
 
 def test_choices_may_be_in_any_letter_case(tmp_path):

@@ -7,11 +7,14 @@ import tensorflow as tf
 from support import randomise
 
 from tfbidaf.layers import AnswerPointer, BiDAFAttention, CharCNN, Highway
-from tfbidaf.layers.attention import AttentionPool, SelfAttention
+from tfbidaf.layers.attention import AttentionPool, DotAttention, QuestionMean
 from tfbidaf.layers.common import mask_logits, masked_softmax
-from tfbidaf.layers.matching import SentenceOverlap, WordMatch
+from tfbidaf.layers.full_attention import JoinSequences, PositionMap, SplitWeights
+from tfbidaf.layers.matching import AlignedQuestion, SentenceOverlap, WordMatch
+from tfbidaf.layers.no_answer import NoAnswerToken, Verifier
 from tfbidaf.layers.pointer import LinearPointer
 from tfbidaf.layers.recurrent import BiLSTM
+from tfbidaf.layers.self_attention import GatedSelfAttention, SelfAttention
 from tfbidaf.layers.word_vectors import TrainedVectors
 from tfbidaf.training.loss import span_loss
 
@@ -50,6 +53,17 @@ def test_char_cnn():
     close(out[0, 2], 0)
 
 
+def test_two_character_convolutions():
+    def convolve(x, suffix):
+        x = np.pad(x, [(1, 1), (0, 0)])
+        patches = np.array([x[t : t + 3].ravel() for t in range(len(x) - 2)])
+        return np.maximum(patches @ w["kernel" + suffix] + w["bias" + suffix], 0)
+
+    out, w = call(CharCNN(5, 3, 2, convolutions=2), CHARACTERS)
+    for word, vector in zip(([3, 1, 4, 1], [5]), out[0], strict=False):
+        close(vector, convolve(convolve(w["embeddings"][word], ""), "_1").max(0))
+
+
 def test_highway():
     out, w = call(Highway(), C)
     gate = sigmoid(C @ w["gate_kernel"] + w["gate_bias"])
@@ -66,6 +80,83 @@ def test_bidaf_attention():
         close(out[row, :n], np.hstack([c, a, c * a, c * summary]))
         close(c2q[row, :n, :m], softmax(s))
         close(q2c[row, :n], softmax(s.max(1)))
+
+
+def test_the_product_form_with_other_inputs_to_compare():
+    layer, options = BiDAFAttention(query_to_context="product"), {"compared": [C * C, -Q]}
+    (out, _, q2c), w = call(layer, C, Q, C_MASK, Q_MASK, return_weights=True, **options)
+    weight = np.concatenate([w["context_weight"], w["question_weight"], w["product_weight"]])
+    for row, (n, m) in enumerate(LENGTHS):
+        c, q = C[row, :n], Q[row, :m]
+        s = np.array([[weight @ np.concatenate([ci, qj, ci * qj]) for qj in -q] for ci in c * c])
+        r, k = softmax(s), softmax(s.T).T
+        close(out[row, :n], np.hstack([c, r @ q, c * (r @ q), c * (r @ k.T @ c)]))
+        close(q2c[row, :n], (r @ k.T).mean(0))
+
+
+def test_dot_attention_the_aligned_question_and_the_mean():
+    (dot, _), _ = call(DotAttention(), C, Q, Q_MASK)
+    mean, _ = call(QuestionMean(), C, Q, Q_MASK)
+    aligned, w = call(AlignedQuestion(), C, Q, Q_MASK)
+    c, q = C[0], Q[0, :2]
+    close(dot[0], softmax(c @ q.T) @ q)
+    close(mean[0], np.hstack([c, np.tile(q.mean(0), (6, 1))]))
+    rows, columns = (np.maximum(side @ w["kernel"], 0) for side in (c, q))
+    close(aligned[0], softmax(rows @ columns.T) @ q)
+
+
+def test_gated_self_attention():
+    out, w = call(GatedSelfAttention(), C, C_MASK)
+    x = C[1, :3]
+    close(out[1, :3], sigmoid(softmax((np.tanh(x @ w["inner_kernel"]) @ w["kernel"]).T).T) * x)
+
+
+def test_full_attention_joins_the_sides_and_maps_them_back():
+    (joined, mask), _ = call(JoinSequences(), C, Q, C_MASK, Q_MASK)
+    back, w = call(PositionMap(7, 6), joined, mask, C_MASK)
+    weights = generator.random((2, 9, 9), np.float32)
+    (c2q, _), _ = call(SplitWeights(), weights, weights[:, 0], C_MASK, Q_MASK)
+    for row, (n, m) in enumerate(LENGTHS):
+        x = np.vstack([C[row, :n], Q[row, :m]])
+        assert mask[row].tolist() == [True] * (n + m) + [False] * (9 - n - m)
+        close(joined[row, : n + m], x)
+        close(back[row], w["kernel"].T @ np.pad(x, [(0, 9), (0, 0)])[:7] + w["bias"])
+        close(c2q[row, :n, :m], weights[row, :n, n : n + m])
+
+
+def test_the_no_answer_token_and_its_loss_are_one_softmax():
+    logits = np.where(np.arange(7) < [[7], [6]], generator.normal(size=(2, 7)), -1e9)
+    logits, mask = logits.astype(np.float32), np.arange(6) < [[6], [3]]
+    (start, end, odds), _ = call(NoAnswerToken(), logits, logits, mask)
+    p = softmax(logits)
+    close(sigmoid(odds[:, 0]), [p[0, 0], p[1, [0, 4, 5]].sum()])  # 4 and 5 are a question.
+    targets = tf.constant([2, -2])
+    labels = {"first": targets, "last": targets, "group": tf.range(2), "weight": 1.0}
+    outputs = {"start": start, "end": end, "no_answer": odds}
+    close(span_loss(outputs, {**labels, "real": np.array([True, False])}), -2 * np.log(p[0, 3]))
+    both = span_loss(outputs, {**labels, "real": np.array([True, True])})
+    close(both, -2 * np.log(p[0, 3] * p[1, [0, 4, 5]].sum()))
+
+
+def test_verifier():
+    def dense(name, parts):
+        return np.hstack(parts) @ w[f"{name}_kernel"] + w[f"{name}_bias"]
+
+    states, logits = [C, C * C], [np.asarray(mask_logits(C[..., i], C_MASK)) for i in (0, 1)]
+    out, w = call(Verifier(5), C, Q, states, logits, C_MASK, Q_MASK)
+    for row, (n, m) in enumerate(LENGTHS):
+        c, q, raw = C[row, :n], Q[row, :m], [each[row, :n] for each in logits]
+        distance = np.abs(np.arange(n)[:, None] - np.arange(n))
+        near = np.exp(-distance / 12) @ (softmax(raw[0]) + softmax(raw[1])) / 2
+        cosine = q @ c.T / np.outer(np.linalg.norm(q, axis=1), np.linalg.norm(c, axis=1))
+        a = softmax(10 * w["scales"][0] * cosine + w["scales"][1] * np.log(near + 0.01)) @ c
+        support = (cosine * near).max(1, keepdims=True).clip(0)
+        r = np.maximum(dense("compare", [q, q * a, np.abs(q - a), support]), 0)
+        parts = [r.max(0), r.mean(0)]
+        for x, z in zip(states, raw, strict=True):
+            parts += [softmax(z) @ x[row, :n], softmax(z).max(), np.log(np.exp(z).sum()) / 10]
+        odds = dense("decide", [np.maximum(dense("hidden", parts), 0)])
+        np.testing.assert_allclose(out[row], odds.repeat(2), atol=1e-3)
 
 
 def test_answer_pointer():
@@ -126,7 +217,7 @@ def test_only_the_first_words_are_trained():
     [
         (CharCNN, {"filters": 3, "kernel_size": 6}, [CHARACTERS]),
         (Highway, {"gate_bias": -1.0}, [C]),
-        (BiDAFAttention, {"init": "dot"}, [C, Q, C_MASK, Q_MASK]),
+        (BiDAFAttention, {"init": "dot", "query_to_context": "product"}, [C, Q, C_MASK, Q_MASK]),
         (AnswerPointer, {}, [C, Q, C_MASK, Q_MASK]),
         (SelfAttention, {}, [C, C_MASK]),
         (LinearPointer, {}, [C, C_MASK]),

@@ -5,7 +5,7 @@ import tensorflow as tf
 from support import randomise
 
 from tfbidaf.layers.paths import use_path
-from tfbidaf.layers.recurrent import BiLSTM
+from tfbidaf.layers.recurrent import BiGRU, BiLSTM
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*mask attached")  # From the stock layer.
 
@@ -15,9 +15,9 @@ UPSTREAM = tf.constant(generator.normal(size=(4, 7, 6)), tf.float32)
 MASK = tf.sequence_mask([7, 3, 1, 0], 7)
 
 
-def twins(dtype="float32"):
-    stock = keras.layers.Bidirectional(keras.layers.LSTM(3, return_sequences=True))
-    ours = BiLSTM(3, dtype=dtype)
+def twins(kind, dtype="float32"):
+    stock = keras.layers.Bidirectional(kind.kind(3, return_sequences=True))
+    ours = kind(3, dtype=dtype)
     for layer in (stock, ours):
         layer.build(INPUTS.shape)
         randomise(layer)
@@ -40,8 +40,9 @@ def differentiate(layer, function):
         ("fused", "mixed_bfloat16", 1e-1),
     ],
 )
-def test_outputs_and_gradients_match_the_stock_lstm(path, dtype, tolerance):
-    stock, ours = twins(dtype)
+@pytest.mark.parametrize("kind", [BiLSTM, BiGRU])
+def test_outputs_and_gradients_match_the_stock_layer(kind, path, dtype, tolerance):
+    stock, ours = twins(kind, dtype)
     expected = differentiate(stock, lambda: stock(INPUTS, mask=MASK))
     with use_path(path):
         actual = differentiate(ours, lambda: ours(INPUTS, MASK))
@@ -50,7 +51,8 @@ def test_outputs_and_gradients_match_the_stock_lstm(path, dtype, tolerance):
         np.testing.assert_allclose(found, wanted, atol=tolerance)
 
 
-def test_the_prediction_path_gives_the_stock_outputs():
-    stock, ours = twins()
+@pytest.mark.parametrize("kind", [BiLSTM, BiGRU])
+def test_the_prediction_path_gives_the_stock_outputs(kind):
+    stock, ours = twins(kind)
     with use_path("block"):
         np.testing.assert_allclose(ours(INPUTS, MASK), stock(INPUTS, mask=MASK), atol=1e-5)

@@ -1,6 +1,7 @@
 """The loop and its step, on a tiny model and with scripted scores."""
 
 import itertools
+import shutil
 
 import keras
 import numpy as np
@@ -43,7 +44,7 @@ def make_loop(path, scores=None, **changes):
         Trainer(model, config.optimizer, hardware),
         BatchPlan(corpus, config.training, config.seed),
         WordDescriber(vocabulary.words, None)(tf.constant(corpus.words)),
-        lambda weights: {"f1": next(scores), "exact": 0, "total": 1},
+        lambda weights, step: {"f1": next(scores), "exact": 0, "total": 1},
     )
 
 
@@ -116,6 +117,29 @@ def test_replicas_and_passes_train_like_one_device(tmp_path, monkeypatch):
     if not hardware.on_gpu:
         assert (hardware.strategy.num_replicas_in_sync, hardware.passes) == (2, 2)
     assert_same(split.trainer.weights(), single.trainer.weights(), 1e-5)
+
+
+def test_loss_scaling_skips_an_overflow_and_survives_a_resume(tmp_path):
+    settings = {
+        "optimizer": {"clip_norm": 0.05, "epsilon": 0.01, "ema_decay": 0.5},
+        "training": {"precision": "mixed_float16"},
+    }
+    first = make_loop(tmp_path / "half", **settings)
+    first.trainer.optimizer.dynamic_scale.assign(2.0**22)
+    before = first.trainer.weights()
+    first.run(max_steps=1)
+    assert_same(first.trainer.weights(), before, 1e-7)
+    first.run(max_steps=10)
+    saved = shutil.copytree(tmp_path / "half", tmp_path / "copy")
+    first.run()
+    resumed = make_loop(saved, **settings)
+    resumed.run()
+    assert_same(resumed.trainer.state(), first.trainer.state(), 1e-6)
+    state = resumed.trainer.state()
+    assert state["loss_scale/scale"] < 2.0**22
+    # Adam's first moment averages gradients that were clipped at their true size.
+    moments = [array for name, array in state.items() if name.endswith("momentum")]
+    assert 0.005 < float(tf.linalg.global_norm(moments)) <= 0.05
 
 
 def test_half_precision_follows_the_float32_loss(tmp_path):

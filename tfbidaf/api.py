@@ -1,7 +1,7 @@
 """The two entry points from Python. Each imports TensorFlow only once its arguments are good."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tfbidaf import runtime
@@ -14,23 +14,27 @@ Name = str | os.PathLike[str]
 
 
 def load(
-    model: Name = "squad1", *, vectors: Name | None = None, threshold: float | None = None
+    model: Name | Sequence[Name] = "squad1",
+    *,
+    vectors: Name | None = None,
+    threshold: float | None = None,
 ) -> "Reader":
-    """Returns the reader of a run folder, or a bundled one.
+    """Returns the reader of a run folder, or a bundled one. A list gives their ensemble.
 
     Args:
         vectors: A folder with a local copy of a bundled reader's frozen vectors.
         threshold: The no-answer probability above which to abstain, for a model that can.
     """
-    from tfbidaf.storage.models import open_model
+    from tfbidaf.storage.models import open_models
 
-    stored = open_model(model, vectors, threshold)
+    names = [model] if isinstance(model, str | os.PathLike) else list(model)
+    stored, threshold = open_models(names, vectors, threshold)
     runtime.import_tensorflow()
 
     from tfbidaf.answering.network import restore_graph
     from tfbidaf.answering.reader import Reader
 
-    return Reader(restore_graph(stored)[0].search)
+    return Reader(restore_graph(stored)[0], threshold)
 
 
 def train(
@@ -49,7 +53,7 @@ def train(
     `start_from` is that command's `--from`, and `overrides` maps dotted keys to values, like its
     `--set`. A second call with the same `out` resumes.
     """
-    from tfbidaf.storage.run_folder import RunFolder
+    from tfbidaf.training.cluster import claim_folder
     from tfbidaf.training.job import define_job
 
     if max_steps is not None and max_steps < 1:
@@ -63,7 +67,7 @@ def train(
         out=out,
         overrides=overrides,
     )
-    with RunFolder.claim(job.out, job.config) as folder:
+    with claim_folder(job) as folder:
         runtime.import_tensorflow()
         from tfbidaf.training.run import run
 

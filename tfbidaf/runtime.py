@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import gc
 import importlib
+import logging
 import os
 import platform
 import sys
@@ -17,6 +18,12 @@ def cores() -> int:
     """The physical cores that this process may use."""
     count = psutil.cpu_count(logical=False) or 1
     return min(count, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else count
+
+
+def quieten_libraries() -> None:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    for name in ("tensorflow", "absl", "huggingface_hub"):
+        logging.getLogger(name).addFilter(lambda record: record.levelno >= logging.ERROR)
 
 
 def import_tensorflow() -> None:

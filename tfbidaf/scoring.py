@@ -22,6 +22,7 @@ def score(
 ) -> Scores:
     """Returns percentages under the 2.0 scorer's keys. A prediction of `None` scores 0.
 
+    Data with unanswerable questions also gets `AvNA`: how often the choice to answer is right.
     With `by_character`, F1 counts characters instead of words, for scripts without spaces.
     """
     rules = rules_for(examples)
@@ -37,6 +38,10 @@ def score(
         if results:
             exact, f1 = (100 * sum(column) / len(results) for column in zip(*results, strict=True))
             scores |= {f"{prefix}exact": exact, f"{prefix}f1": f1, f"{prefix}total": len(results)}
+    if rules == "2.0":
+        pairs = zip(examples, predictions, strict=True)
+        right = sum(text is not None and bool(text) == bool(e.answers) for e, text in pairs)
+        scores["AvNA"] = 100 * right / len(examples)
     return scores
 
 
@@ -56,6 +61,19 @@ def score_answer(
 
 def summary(scores: Scores) -> str:
     return f"EM {scores['exact']:.2f}, F1 {scores['f1']:.2f} on {scores['total']:,} questions"
+
+
+def details(scores: Scores) -> list[str]:
+    """The lines that follow the summary where there are unanswerable questions."""
+    lines = []
+    if "NoAns_total" in scores and "HasAns_total" in scores:
+        for group in ("HasAns", "NoAns"):
+            part = {key: scores[f"{group}_{key}"] for key in ("exact", "f1", "total")}
+            lines.append(f"{group}: {summary(part)}")
+    if "AvNA" in scores:
+        names = [name for name in ("AvNA", "NLL", "threshold") if name in scores]
+        lines.append(", ".join(f"{name} {scores[name]:.2f}" for name in names))
+    return lines
 
 
 def _words(text: str) -> list[str]:

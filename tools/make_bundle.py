@@ -17,6 +17,7 @@ from tfbidaf.config.loading import load_config
 from tfbidaf.data.vectors import TABLE_FILES, download_table
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import files, models
+from tfbidaf.storage.run_folder import HISTORY
 
 MOST_BYTES = 5_000_000
 
@@ -33,15 +34,19 @@ def make_bundle(run: Path, out: Path) -> None:
         "sha256": {name: models.checksum(table / name) for name in TABLE_FILES},
     }
     weights, scores = files.read_arrays(run / models.WEIGHTS)
-    settings = config.model_dump(exclude={"data"})  # Its paths are those of one machine.
+    settings = config.model_dump(
+        exclude={"data", "start_from"}
+    )  # Its paths are those of one machine.
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         manifest = {"format_version": models.FORMAT_VERSION, "hub_vectors": pin}
         files.write_json(folder / models.MANIFEST, manifest)
         (folder / models.CONFIG).write_text(yaml.safe_dump(settings, sort_keys=False))
         shutil.copy(run / models.VOCABULARY, folder)
+        shutil.copy(run / HISTORY, folder)  # For the report's learning curves.
+        notes = {key: scores[key] for key in ("step", "threshold") if key in scores}
         halves = {name: array.astype(np.float16) for name, array in weights.items()}
-        files.write_arrays(folder / models.WEIGHTS, halves, {"step": scores["step"]})
+        files.write_arrays(folder / models.WEIGHTS, halves, notes)
         if (size := sum(path.stat().st_size for path in folder.iterdir())) > MOST_BYTES:
             raise TfbidafError(f"The bundle has {size:,} bytes, over the limit of {MOST_BYTES:,}.")
         rebuilt, trained = (models.read_model(each).vocabulary.vectors for each in (folder, run))

@@ -1,26 +1,28 @@
 """Saves the prediction graph as a SavedModel that needs nothing but TensorFlow."""
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import tensorflow as tf
 
 from tfbidaf import limits
-from tfbidaf.answering.graph import Arrays, PredictionGraph
+from tfbidaf.answering.graph import PredictionGraph
 from tfbidaf.answering.network import restore_graph
+from tfbidaf.answering.reading import Arrays
 from tfbidaf.storage.models import FORMAT_VERSION, StoredModel
 from tfbidaf.text.tokenizer import valid_utf8
 
 
-def export(stored: StoredModel, out: Path) -> None:
+def export(stored: Sequence[StoredModel], threshold: float, out: Path) -> None:
     """Writes `out`, which must be new or empty, and which appears only once it is whole."""
-    graph, model = restore_graph(stored)
+    graph, models = restore_graph(stored)
     question = tf.TensorSpec([None], tf.string, "question")
     context = tf.TensorSpec([None], tf.string, "context")
 
     @tf.function(input_signature=[question, context, tf.TensorSpec([], tf.int32, "k")])
     def top_k(question: tf.Tensor, context: tf.Tensor, k: tf.Tensor) -> Arrays:
-        return _answer(graph, question, context, k)
+        return _answer(graph, question, context, k, threshold)
 
     @tf.function(input_signature=[question, context])
     def best(question: tf.Tensor, context: tf.Tensor) -> Arrays:
@@ -28,8 +30,8 @@ def export(stored: StoredModel, out: Path) -> None:
 
     root = tf.Module()
     root.format_version = tf.Variable(FORMAT_VERSION, trainable=False)
-    root.weights = [weight.value for weight in model.weights]
-    root.vocabulary = graph.describer.ids
+    root.weights = [weight.value for model in models for weight in model.weights]
+    root.vocabularies = [member.describer.ids for member in graph.members]
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
         folder = Path(scratch, "model")
@@ -40,12 +42,12 @@ def export(stored: StoredModel, out: Path) -> None:
 
 
 def _answer(
-    graph: PredictionGraph, question: tf.Tensor, context: tf.Tensor, k: tf.Tensor
+    graph: PredictionGraph, question: tf.Tensor, context: tf.Tensor, k: tf.Tensor, threshold: float
 ) -> Arrays:
     question, context = valid_utf8(question), valid_utf8(context)
     with tf.control_dependencies(_checks(question, context, k)):
         owners = tf.range(tf.size(tf.identity(context)))
-        found = graph.search(question, context, owners, k)
+        found = graph.search(question, context, owners, k, tf.constant(threshold))
     start, end = found["start"], found["end"]
     # The space lets an empty context be sliced too.
     texts = tf.broadcast_to(tf.expand_dims(context + " ", 1), tf.shape(start))

@@ -1,113 +1,137 @@
 """The prediction graph, from raw text to spans. The reader runs it and the export saves it."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import tensorflow as tf
 
-from tfbidaf.answering.spans import best_spans
-from tfbidaf.config.schema import TextConfig
-from tfbidaf.text import windows
-from tfbidaf.text.inputs import WordDescriber, model_inputs, padded_rows
-from tfbidaf.text.tokenizer import Tokens, tokenize
-
-Arrays = dict[str, tf.Tensor]
-Network = Callable[[Arrays], Arrays]  # From the model's inputs to `start` and `end` logits.
+from tfbidaf.answering.distributions import Distribution, average, normalise
+from tfbidaf.answering.reading import Arrays, Member, collect, read
+from tfbidaf.answering.spans import best_spans, independent_span
+from tfbidaf.text.tokenizer import tokenize
 
 NO_PASSAGE = -1
-_WINDOWS_AT_ONCE = 32
+_COLUMNS = {
+    "passage": tf.int32,
+    "start": tf.int32,
+    "end": tf.int32,
+    "score": tf.float32,
+    "no_answer": tf.float32,
+    "nll": tf.float32,
+}
 
 
 class PredictionGraph:
-    """Reads passages of any length, a few windows at a time.
+    """Answers with one model, or with the average of several.
 
-    Each token takes its logits from the one window that owns it. The passages of a question are
-    then decoded as a whole, so scores are comparable and no span is found twice.
+    The passages of a question are decoded as a whole, so scores are comparable and no span is
+    found twice.
     """
 
-    def __init__(self, network: Network, describer: WordDescriber, config: TextConfig) -> None:
-        self.network = network
-        self.describer = describer
-        self.config = config
-        texts, integers = tf.TensorSpec([None], tf.string), tf.TensorSpec([None], tf.int32)
-        signature = [texts, texts, integers, tf.TensorSpec([], tf.int32)]
-        self.search = tf.function(self._search, input_signature=signature, autograph=False)
+    def __init__(self, members: Sequence[Member]) -> None:
+        self.members = members
+        self.abstains = any(member.abstains for member in members)
+        texts = tf.TensorSpec([None], tf.string)
+        owners, k = tf.TensorSpec([None], tf.int32), tf.TensorSpec([], tf.int32)
+        threshold, golds = tf.TensorSpec([], tf.float32), tf.TensorSpec([None, 2], tf.int32)
+        self.search = tf.function(
+            self._search, input_signature=[texts, texts, owners, k, threshold], autograph=False
+        )
+        self.judge = tf.function(
+            self._judge, input_signature=[texts, texts, golds], autograph=False
+        )
 
     def _search(
-        self, questions: tf.Tensor, passages: tf.Tensor, owners: tf.Tensor, k: tf.Tensor
+        self,
+        questions: tf.Tensor,
+        passages: tf.Tensor,
+        owners: tf.Tensor,
+        k: tf.Tensor,
+        threshold: tf.Tensor,
     ) -> Arrays:
         """Returns `passage`, `start`, `end` and `score`, each `[questions, k]`, best first.
 
         `owners` gives each passage's question, in rising order. Where there are fewer than `k`
-        spans, the rest have `NO_PASSAGE` and zeros.
+        spans, the rest have `NO_PASSAGE` and zeros. Where the no-answer probability is above
+        `threshold`, the first place holds it, with `NO_PASSAGE`, and the spans move down.
         """
+        found = self._decode(questions, passages, owners, k)
+        if (no_answer := found.pop("no_answer", None)) is None:
+            return found
+        zeros = tf.zeros_like(no_answer, tf.int32)
+        first = {"passage": zeros + NO_PASSAGE, "start": zeros, "end": zeros, "score": no_answer}
+        return {
+            name: tf.where(no_answer > threshold, tf.concat([first[name], kept[:, :-1]], 1), kept)
+            for name, kept in found.items()
+        }
+
+    def _judge(self, questions: tf.Tensor, passages: tf.Tensor, golds: tf.Tensor) -> Arrays:
+        """Returns each pair's best span, `no_answer` if the models can abstain, and `nll`.
+
+        `golds` are character spans, with 0, 0 for no answer. `nll` is infinite where the models
+        give the gold no probability.
+        """
+        return self._decode(questions, passages, tf.range(tf.size(passages)), tf.constant(1), golds)
+
+    def _decode(
+        self,
+        questions: tf.Tensor,
+        passages: tf.Tensor,
+        owners: tf.Tensor,
+        k: tf.Tensor,
+        golds: tf.Tensor | None = None,
+    ) -> Arrays:
         count = tf.size(questions)
         tokens = tokenize(tf.concat([questions, passages], axis=0))
-        places, start_logits, end_logits = self._read(tokens, count, owners)
+        readings = [read(member, tokens, count, owners) for member in self.members]
+        places = readings[0].places  # Whatever their windows, all read each token once.
         passage_of = tf.searchsorted(tokens.splits, places, side="right") - 1 - count
         bounds = tf.searchsorted(tf.gather(owners, passage_of), tf.range(count + 1))
+        singles = ["no_answer"] * self.abstains + ["nll"] * (golds is not None)
+        widths = dict.fromkeys(["passage", "start", "end", "score"], k) | dict.fromkeys(singles, 1)
 
         def decode(question: tf.Tensor) -> list[tf.Tensor]:
             own = tf.range(tf.gather(bounds, question), tf.gather(bounds, question + 1))
-            starts, ends, passage, place = (
-                tf.gather(values, own) for values in (start_logits, end_logits, passage_of, places)
-            )
-            first, last, score = best_spans(starts, ends, passage, self.config.answer_tokens, k)
+            passage, place = tf.gather(passage_of, own), tf.gather(places, own)
+            starts, ends = tf.gather(tokens.starts, place), tf.gather(tokens.ends, place)
+            belief = average([normalise(reading, own) for reading in readings])
+            first, last, score = self._spans(belief, passage, k)
             missing = [[0, k - tf.size(score)]]
-            return [
+            columns = [
                 tf.pad(tf.gather(passage, first), missing, constant_values=NO_PASSAGE),
-                tf.pad(tf.gather(tokens.starts, tf.gather(place, first)), missing),
-                tf.pad(tf.gather(tokens.ends, tf.gather(place, last)), missing),
-                tf.pad(score, missing),
+                tf.pad(tf.gather(starts, first), missing),
+                tf.pad(tf.gather(ends, last), missing),
+                tf.pad(score * belief.answerable(), missing),
             ]
+            if self.abstains:
+                columns.append([belief.no_answer(tf.reduce_max(score))])
+            if golds is not None:
+                columns.append([_nll(belief, starts, ends, tf.gather(golds, question))])
+            return columns
 
-        columns = _collect(decode, count, 1, [tf.int32, tf.int32, tf.int32, tf.float32])
-        names = ("passage", "start", "end", "score")
-        return {n: tf.reshape(c, [count, k]) for n, c in zip(names, columns, strict=True)}
+        columns = collect(decode, count, 1, [_COLUMNS[name] for name in widths])
+        return {
+            name: tf.reshape(column, [count, width])
+            for (name, width), column in zip(widths.items(), columns, strict=True)
+        }
 
-    def _read(self, tokens: Tokens, count: tf.Tensor, owners: tf.Tensor) -> list[tf.Tensor]:
-        """Returns the place and the two logits of each passage token whose question has words."""
-        words, indices = tf.unique(tokens.words)
-        table, rows = self.describer(words), indices + 1
-        lengths = tokens.splits[1:] - tokens.splits[:-1]
-        asked = tf.cast(tf.gather(lengths, owners) > 0, tf.int32)
-        cuts = windows.cut(lengths[count:] * asked, self.config)
-
-        def read_some(first: tf.Tensor) -> list[tf.Tensor]:
-            some = windows.Windows(*(column[first : first + _WINDOWS_AT_ONCE] for column in cuts))
-            starts = tf.gather(tokens.splits, some.passage + count) + some.start
-            questions = tf.gather(owners, some.passage)
-            question_starts = tf.gather(tokens.splits, questions)
-            question_lengths = tf.gather(lengths, questions)
-            width = tf.reduce_max(some.length)
-            context = padded_rows(rows, starts, some.length, width)
-            question = padded_rows(
-                rows, question_starts, question_lengths, tf.reduce_max(question_lengths)
-            )
-            logits = self.network(model_inputs(table, context, question))
-            columns = tf.range(width)
-            owned = tf.where(
-                (columns >= tf.expand_dims(some.owned_from, 1))
-                & (columns < tf.expand_dims(some.owned_to, 1))
-            )
-            places = tf.expand_dims(starts, 1) + columns
-            return [tf.gather_nd(each, owned) for each in (places, logits["start"], logits["end"])]
-
-        types = [tf.int32, tf.float32, tf.float32]
-        return _collect(read_some, tf.size(cuts.start), _WINDOWS_AT_ONCE, types)
+    def _spans(
+        self, belief: Distribution, passages: tf.Tensor, k: tf.Tensor
+    ) -> tuple[tf.Tensor, ...]:
+        """Models that disagree on how to decode get the usual search, up to the longest limit."""
+        start, end = tf.unstack(belief.tokens, 2)
+        ways = {member.text.decoding for member in self.members}
+        if ways == {"independent"}:
+            return independent_span(start, end, passages)
+        longest = max(member.text.answer_tokens for member in self.members)
+        return best_spans(start, end, passages, longest, k, length_prior=ways == {"length_prior"})
 
 
-def _collect(
-    body: Callable[[tf.Tensor], list[tf.Tensor]], end: tf.Tensor, step: int, types: list[tf.DType]
-) -> list[tf.Tensor]:
-    """Joins the vectors that `body` returns for each of `range(0, end, step)`, one at a time."""
-
-    def extend(at: tf.Tensor, *joined: tf.Tensor) -> list[tf.Tensor]:
-        return [at + step, *(tf.concat(pair, 0) for pair in zip(joined, body(at), strict=True))]
-
-    return tf.while_loop(
-        lambda at, *_: at < end,
-        extend,
-        [tf.constant(0), *(tf.zeros([0], dtype) for dtype in types)],
-        shape_invariants=[tf.TensorShape([]), *[tf.TensorShape([None])] * len(types)],
-        parallel_iterations=1,
-    )[1:]
+def _nll(belief: Distribution, starts: tf.Tensor, ends: tf.Tensor, gold: tf.Tensor) -> tf.Tensor:
+    """The gold's first and last tokens are those that overlap it, as in training."""
+    overlaps = tf.cast((ends > gold[0]) & (starts < gold[1]), tf.int32)
+    counts = tf.stack([tf.cumsum(overlaps), tf.cumsum(overlaps, reverse=True)])
+    edges = tf.equal(counts * overlaps, 1)
+    chosen = tf.reduce_max(tf.where(edges, belief.tokens, -float("inf")), axis=1)
+    if belief.none is not None:
+        chosen = tf.where(gold[1] > 0, chosen, belief.none)
+    return -tf.reduce_sum(chosen)

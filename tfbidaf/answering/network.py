@@ -1,8 +1,11 @@
-"""Builds the prediction graph around a Keras model."""
+"""Builds the prediction graph's members around Keras models."""
+
+from collections.abc import Sequence
 
 import keras
 
-from tfbidaf.answering.graph import Arrays, PredictionGraph
+from tfbidaf.answering.graph import PredictionGraph
+from tfbidaf.answering.reading import Arrays, Member
 from tfbidaf.config.schema import Config
 from tfbidaf.data.vocabulary import Vocabulary
 from tfbidaf.layers.paths import use_path
@@ -11,8 +14,8 @@ from tfbidaf.storage.models import StoredModel
 from tfbidaf.text.inputs import WordDescriber
 
 
-def build_graph(config: Config, vocabulary: Vocabulary) -> tuple[PredictionGraph, keras.Model]:
-    """Returns a float32 graph with neither XLA nor cuDNN ops, and the untrained model in it."""
+def build_member(config: Config, vocabulary: Vocabulary) -> tuple[Member, keras.Model]:
+    """Returns a float32 member with neither XLA nor cuDNN ops, and the untrained model in it."""
     without_dropout = config.model.model_copy(update={"dropout": 0.0})
     model = build_model(config.model_copy(update={"model": without_dropout}), vocabulary)
 
@@ -21,10 +24,14 @@ def build_graph(config: Config, vocabulary: Vocabulary) -> tuple[PredictionGraph
             return model({name: inputs[name] for name in model.input})
 
     describer = WordDescriber(vocabulary.words, config.model.embedding.characters)
-    return PredictionGraph(network, describer, config.text), model
+    return Member(network, describer, config.text, config.model.output.abstains), model
 
 
-def restore_graph(stored: StoredModel) -> tuple[PredictionGraph, keras.Model]:
-    graph, model = build_graph(stored.config, stored.vocabulary)
-    set_weights(model, stored.weights)
-    return graph, model
+def restore_graph(stored: Sequence[StoredModel]) -> tuple[PredictionGraph, list[keras.Model]]:
+    members, models = [], []
+    for each in stored:
+        member, model = build_member(each.config, each.vocabulary)
+        set_weights(model, each.weights)
+        members.append(member)
+        models.append(model)
+    return PredictionGraph(members), models

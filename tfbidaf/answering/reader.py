@@ -1,18 +1,16 @@
 """Answers questions from Python."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
 import tensorflow as tf
 
-from tfbidaf import limits, runtime
-from tfbidaf.answering.graph import NO_PASSAGE, Arrays
-from tfbidaf.console import progress
+from tfbidaf import limits
+from tfbidaf.abstention import NEVER
+from tfbidaf.answering.attention import Attention, read_attention
+from tfbidaf.answering.batching import in_batches, text_tensor
+from tfbidaf.answering.graph import NO_PASSAGE, PredictionGraph
 from tfbidaf.errors import TfbidafError
-
-_QUESTIONS_AT_ONCE = 32
-_CHARACTERS_AT_ONCE = 100_000
 
 Query = tuple[str, Sequence[str]]  # A question and its passages.
 
@@ -35,8 +33,9 @@ class PassageAnswer(Answer):
 class Reader:
     """Answers questions from raw text. Get one from `tfbidaf.load` or `tfbidaf.train`."""
 
-    def __init__(self, search: Callable[..., Arrays]) -> None:
-        self._search = search
+    def __init__(self, graph: PredictionGraph, threshold: float = NEVER) -> None:
+        self._graph = graph
+        self._threshold = threshold
 
     def __call__(
         self, question: str | Sequence[str], context: str | Sequence[str], top_k: int | None = None
@@ -74,35 +73,35 @@ class Reader:
             raise TfbidafError("search takes one question and at least one passage.")
         return self._answer([(question, texts)], top_k)[0]
 
+    def attention(self, question: str, context: str) -> Attention:
+        """Returns the attention weights, of the first model if this is an ensemble.
+
+        Of a long context, they cover the window around the best span.
+        """
+        if not isinstance(question, str) or not isinstance(context, str):
+            raise TfbidafError("attention takes one question and one context.")
+        spans = [answer for answer in self(question, context, top_k=2) if answer["answer"]]
+        near = spans[0]["start"] if spans else 0
+        return read_attention(self._graph.members[0], question, context, near)
+
     def _answer(self, queries: Sequence[Query], k: int) -> list[list[PassageAnswer]]:
         limits.check_top_k(k)
         for question, passages in queries:
             limits.check_question(question)
             for passage in passages:
                 limits.check_document(passage)
-        if len(queries) == 1:
-            return self._run(queries, k)
-        batches = list(_batches(queries))
-        results: dict[int, list[PassageAnswer]] = {}
-        pool = ThreadPoolExecutor(runtime.cores())
-        try:
-            done = pool.map(lambda batch: self._run([queries[i] for i in batch], k), batches)
-            with progress("Answering", total=len(queries), unit=" questions") as bar:
-                for batch, answers in zip(batches, done, strict=True):
-                    results.update(zip(batch, answers, strict=True))
-                    bar.update(len(batch))
-        finally:
-            pool.shutdown(cancel_futures=True)  # Ctrl-C does not wait for the whole queue.
-        return [results[index] for index in range(len(queries))]
+        sizes = [sum(map(len, passages)) for _, passages in queries]
+        return in_batches(lambda batch: self._run(batch, k), queries, sizes)
 
     def _run(self, queries: Sequence[Query], k: int) -> list[list[PassageAnswer]]:
         passages = [passage for _, own in queries for passage in own]
         owners = [number for number, (_, own) in enumerate(queries) for _ in own]
-        found = self._search(
-            _tensor([question for question, _ in queries]),
-            _tensor(passages),
+        found = self._graph.search(
+            text_tensor([question for question, _ in queries]),
+            text_tensor(passages),
             tf.constant(owners),
             tf.constant(k),
+            tf.constant(self._threshold, tf.float32),
         )
         columns = [found[name].numpy().tolist() for name in ("passage", "start", "end", "score")]
         results = []
@@ -115,8 +114,10 @@ class Reader:
                 for at, start, end, p in zip(*spans, strict=True)
                 if at != NO_PASSAGE
             ]
-            nothing = PassageAnswer(answer="", score=0.0, start=0, end=0, passage=0)
-            results.append(answers or [nothing])
+            if spans[0][0] == NO_PASSAGE:
+                nothing = PassageAnswer(answer="", score=spans[3][0], start=0, end=0, passage=0)
+                answers.insert(0, nothing)
+            results.append(answers)
         return results
 
 
@@ -125,21 +126,3 @@ def _texts(value: str | Sequence[str], name: str) -> list[str]:
     if not all(isinstance(text, str) for text in texts):
         raise TfbidafError(f"{name} must be a string or a list of strings, not {value!r:.60}.")
     return [str(text) for text in texts]
-
-
-def _tensor(texts: list[str]) -> tf.Tensor:
-    # A lone surrogate becomes one question mark, so the offsets still hold.
-    return tf.constant([text.encode(errors="replace") for text in texts])
-
-
-def _batches(queries: Sequence[Query]) -> Iterator[list[int]]:
-    """Groups the indices of queries of like length, so that little of a batch is padding."""
-    sizes = [sum(map(len, passages)) for _, passages in queries]
-    batch: list[int] = []
-    for index in sorted(range(len(queries)), key=sizes.__getitem__):
-        if len(batch) == _QUESTIONS_AT_ONCE or len(batch) * sizes[index] > _CHARACTERS_AT_ONCE:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch

@@ -1,17 +1,18 @@
-"""What the commands share: error handling, a quiet TensorFlow, and the options of a model."""
+"""What the commands share: error handling, a quiet TensorFlow, and options."""
 
 import argparse
 import functools
 import io
 import json
-import logging
 import os
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import tfbidaf
 from tfbidaf import runtime
+from tfbidaf.config.yaml_file import parse_yaml
 from tfbidaf.console import say
 
 if TYPE_CHECKING:
@@ -26,10 +27,8 @@ def command(body: Callable[[Arguments], None]) -> Callable[..., int]:
 
     @functools.wraps(body)
     def main(arguments: Arguments = None) -> int:
-        os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+        runtime.quieten_libraries()
         os.environ["KERAS_BACKEND"] = "tensorflow"
-        for name in ("tensorflow", "absl", "huggingface_hub"):
-            logging.getLogger(name).addFilter(lambda record: record.levelno >= logging.ERROR)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
@@ -50,24 +49,77 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_model_options(parser: argparse.ArgumentParser, group: Any = None) -> None:
+def page(text: str) -> Path:
+    """The suffix is required, so that a slip cannot overwrite a data file."""
+    path = Path(text).expanduser()
+    if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
+        raise argparse.ArgumentTypeError(f"must name a file that ends in .html, not '{text}'")
+    return path
+
+
+def add_training_options(parser: argparse.ArgumentParser, shipped: str, dev_help: str) -> None:
+    add = parser.add_argument
+    add("--config", required=True, help=f"a YAML file, or a shipped one such as {shipped}")
+    add("--train", metavar="FILE", help=f"training data: {DATA_HELP}")
+    add("--dev", metavar="FILE", help=dev_help)
+    add("--vectors", metavar="FILE_OR_HUB_NAME", help="word vectors, or 'none'")
+    add("--out", metavar="DIR", help="the folder to write (default: runs/ and the config's name)")
+    add("--max-steps", type=positive, metavar="N", help="stop at step N; the schedule is unchanged")
+    add_set_option(parser)
+
+
+def add_set_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override a setting, as in model.hidden_size=100",
+    )
+
+
+def overrides(options: argparse.Namespace) -> dict[str, Any]:
+    return dict(map(_setting, options.set))
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise tfbidaf.TfbidafError(
+            f"--set takes KEY=VALUE, as in model.hidden_size=100, not '{text}'."
+        )
+    return key.strip(), parse_yaml(value, f"--set {key}")
+
+
+def add_model_options(
+    parser: argparse.ArgumentParser, group: Any = None, repeated: str = "average"
+) -> None:
     """In a `group` of alternatives, `--model` has no default."""
     (group or parser).add_argument(
         "--model",
-        default=None if group else "squad1",
-        help="a run folder, or the bundled reader squad1" + ("" if group else " (the default)"),
+        action="append",
+        help=f"a run folder, squad1{'' if group else ' (the default)'} or squad2; "
+        f"repeat it to {repeated} several models",
     )
     parser.add_argument(
         "--vectors", metavar="DIR", help="a local copy of a bundled reader's frozen vectors"
     )
     parser.add_argument(
-        "--threshold", type=float, help="when to abstain, for a model that was trained to"
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="abstain above this no-answer probability, in place of the model's own",
     )
+
+
+def model_names(options: argparse.Namespace) -> list[str]:
+    return options.model or ["squad1"]
 
 
 def load_reader(options: argparse.Namespace) -> "Reader":
     runtime.keep_freed_memory()
-    return tfbidaf.load(options.model, vectors=options.vectors, threshold=options.threshold)
+    return tfbidaf.load(model_names(options), vectors=options.vectors, threshold=options.threshold)
 
 
 def print_json(value: object) -> None:

@@ -1,13 +1,13 @@
 """Scores a model, or a file of predictions, by the official SQuAD rules."""
 
 import argparse
-from collections.abc import Sequence
 from pathlib import Path
 
 from tfbidaf import scoring
+from tfbidaf.abstention import score_verdicts
 from tfbidaf.cli import common
 from tfbidaf.console import say
-from tfbidaf.data.examples import require_labels, require_unique_ids
+from tfbidaf.data.examples import Example, require_labels, require_unique_ids
 from tfbidaf.data.sources import read_examples, read_predictions
 
 
@@ -17,27 +17,31 @@ def main(arguments: common.Arguments) -> None:
     examples = read_examples(options.data)
     require_labels(examples, options.data)
     require_unique_ids(examples, options.data)
-    predictions: Sequence[str | None]
-    if options.model:
-        reader = common.load_reader(options)
-        answers = reader([e.question for e in examples], [e.context for e in examples])
-        predictions = [answer["answer"] for answer in answers]
-    else:
-        by_id = read_predictions(options.predictions)
-        predictions = [by_id.get(example.id) for example in examples]
-    scores = scoring.score(examples, predictions, options.by_character)
+    scores = (_score_model if options.model else _score_predictions)(examples, options)
     unit = ", with F1 by characters" if options.by_character else ""
     say(f"Scored by the SQuAD {scoring.rules_for(examples)} rules{unit}.")
-    if missing := [e.id for e, text in zip(examples, predictions, strict=True) if text is None]:
-        say(f"Predictions missing, each scored 0: {len(missing):,} (the first: '{missing[0]}').")
     if options.json:
         common.print_json(scores)
-        return
-    print(scoring.summary(scores))
-    if "NoAns_total" in scores and "HasAns_total" in scores:
-        for group in ("HasAns", "NoAns"):
-            part = {key: scores[f"{group}_{key}"] for key in ("exact", "f1", "total")}
-            print(f"{group}: {scoring.summary(part)}")
+    else:
+        print("\n".join([scoring.summary(scores), *scoring.details(scores)]))
+
+
+def _score_model(examples: list[Example], options: argparse.Namespace) -> scoring.Scores:
+    reader = common.load_reader(options)
+    from tfbidaf.answering.judging import judge
+
+    verdicts = judge(reader._graph, examples)
+    scores = score_verdicts(examples, verdicts, reader._threshold, options.by_character)
+    if not reader._graph.abstains:
+        scores.pop("NLL", None)  # It would leave out every unanswerable question.
+    return scores
+
+
+def _score_predictions(examples: list[Example], options: argparse.Namespace) -> scoring.Scores:
+    by_id = read_predictions(options.predictions)
+    if missing := [example.id for example in examples if example.id not in by_id]:
+        say(f"Predictions missing, each scored 0: {len(missing):,} (the first: '{missing[0]}').")
+    return scoring.score(examples, [by_id.get(e.id) for e in examples], options.by_character)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tfbidaf import runtime
 from tfbidaf.cli import common
 from tfbidaf.errors import TfbidafError
-from tfbidaf.storage.models import open_model
+from tfbidaf.storage.models import open_models
 
 
 @common.command
@@ -17,10 +17,10 @@ def main(arguments: common.Arguments) -> None:
     options = parser.parse_args(arguments)
     if options.out.is_file() or any(options.out.glob("*")):
         raise TfbidafError(f"{options.out} is in use. Remove it, or choose another --out.")
-    stored = open_model(options.model, options.vectors, options.threshold)
+    stored, threshold = open_models(common.model_names(options), options.vectors, options.threshold)
     runtime.import_tensorflow()
 
     from tfbidaf.answering.export import export
 
-    export(stored, options.out.absolute())
+    export(stored, threshold, options.out.absolute())
     print(f"Saved {options.out}, with the signatures serving_default and top_k.")

@@ -2,13 +2,18 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tfbidaf import limits
 from tfbidaf.cli import common
+from tfbidaf.console import say
 from tfbidaf.data.examples import require_unique_ids
 from tfbidaf.data.files import read_text
 from tfbidaf.data.sources import read_examples
+from tfbidaf.errors import TfbidafError
+
+if TYPE_CHECKING:
+    from tfbidaf.answering.reader import Reader
 
 
 @common.command
@@ -20,8 +25,8 @@ def main(arguments: common.Arguments) -> None:
         if not has_context:
             parser.error("--question needs --context or --context-file")
         _answer_question(options)
-    elif has_context or options.top_k:
-        parser.error("--context, --context-file and --top-k go with --question, not --data")
+    elif has_context or options.top_k or options.explain:
+        parser.error("--context, --context-file, --top-k and --explain go with --question")
     else:
         _answer_file(options)
 
@@ -41,7 +46,12 @@ def _answer_question(options: argparse.Namespace) -> None:
         limits.check_document(passage, str(path))
     limits.check_question(options.question)
     limits.check_top_k(k)
-    found = common.load_reader(options).search(options.question, passages or [options.context], k)
+    if options.explain and options.explain.resolve() in map(Path.resolve, files):
+        raise TfbidafError("--explain would overwrite a --context-file. Choose another name.")
+    reader, passages = common.load_reader(options), passages or [options.context]
+    found = reader.search(options.question, passages, k)
+    if options.explain:
+        _explain(options.explain, reader, options.question, passages)
     answers: list[dict[str, Any]] = [dict(answer) for answer in found]
     for answer in answers:
         passage = answer.pop("passage")
@@ -51,10 +61,21 @@ def _answer_question(options: argparse.Namespace) -> None:
         common.print_json(answers if options.top_k else answers[0])
         return
     for answer in answers:
+        if not answer["answer"]:
+            print(f"(no answer)  (score {answer['score']:.3f})")
+            continue
         place = f"{answer['file']}, " if files else ""
-        text = " ".join(answer["answer"].split()) or "(no answer)"
+        text = " ".join(answer["answer"].split())
         span = f"characters {answer['start']}-{answer['end']}"
         print(f"{text}  (score {answer['score']:.3f}, {place}{span})")
+
+
+def _explain(page: Path, reader: "Reader", question: str, passages: list[str]) -> None:
+    from tfbidaf.report.pages import write_explanation
+
+    best_span = next((a for a in reader.search(question, passages, 2) if a["answer"]), None)
+    write_explanation(page, reader, question, passages[best_span["passage"] if best_span else 0])
+    say(f"Wrote {page}.")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -74,5 +95,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--top-k", type=common.positive, metavar="K", help="give the K best spans")
     parser.add_argument("--json", action="store_true", help="print answer, score, start and end")
+    parser.add_argument(
+        "--explain", type=common.page, metavar="FILE.html", help="draw the attention on a page"
+    )
     common.add_model_options(parser)
     return parser

@@ -2,20 +2,17 @@
 
 import argparse
 import shlex
-from typing import Any
 
 from tfbidaf import runtime
-from tfbidaf.cli.common import DATA_HELP, Arguments, command, positive
-from tfbidaf.config.yaml_file import parse_yaml
+from tfbidaf.cli import common
 from tfbidaf.console import say
-from tfbidaf.errors import TfbidafError
-from tfbidaf.scoring import summary
-from tfbidaf.storage.run_folder import RunFolder
+from tfbidaf.scoring import details, summary
+from tfbidaf.training.cluster import claim_folder
 from tfbidaf.training.job import define_job
 
 
-@command
-def main(arguments: Arguments) -> None:
+@common.command
+def main(arguments: common.Arguments) -> None:
     options = _parser().parse_args(arguments)
     job = define_job(
         options.config,
@@ -24,19 +21,24 @@ def main(arguments: Arguments) -> None:
         vectors=options.vectors,
         start_from=options.start_from,
         out=options.out,
-        overrides=dict(map(_setting, options.set)),
+        overrides=common.overrides(options),
     )
-    with RunFolder.claim(job.out, job.config) as folder:
+    with claim_folder(job) as folder:
         runtime.import_tensorflow()
         from tfbidaf.training.run import run
 
         reader, data = run(job, folder, options.max_steps)
+    if folder.path != job.out:
+        say(f"Done. The chief has saved the run in its {job.out}.")
+        return
     best, first = folder.best(), folder.history()[0]
     split = "Dev" if job.config.data.dev else "Held-out"
     if first["step"] == 0:
         print(f"{split} score before: {summary(first)}")
     after = " after" if first["step"] == 0 else ""
     print(f"{split} score{after}: {summary(best)} (step {best['step']:,}, saved in {job.out})")
+    for line in details(best):
+        print(f"  {line}")
     example = data.dev[0]
     print(f"Question: {example.question}")
     print(f"Answer:   {reader(example.question, example.context)['answer']}")
@@ -45,34 +47,19 @@ def main(arguments: Arguments) -> None:
     say(
         "\nWhat to run next:\n"
         f"  tfbidaf-predict --model {model} --question '...' --context '...'\n"
-        f"  tfbidaf-export --model {model} --out exported/1\n"
-        "  tfbidaf-train --config finetune.yaml --from squad1 --train mine.csv"
+        f"  tfbidaf-export --model {model} --out exported/1"
     )
+    if not job.start_from:
+        say("  tfbidaf-train --config finetune.yaml --from squad1 --train mine.csv")
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tfbidaf-train", description=__doc__)
-    add = parser.add_argument
-    add("--config", required=True, help="a YAML file, or a shipped one such as best.yaml")
-    add("--train", metavar="FILE", help=f"training data: {DATA_HELP}")
-    add("--dev", metavar="FILE", help="data to score on, in place of the config's")
-    add("--vectors", metavar="FILE_OR_HUB_NAME", help="word vectors, or 'none'")
-    add("--from", dest="start_from", metavar="MODEL", help="a run folder or squad1, to fine-tune")
-    add("--out", metavar="DIR", help="the run folder (default: runs/ and the config's name)")
-    add("--max-steps", type=positive, metavar="N", help="stop at step N; the schedule is unchanged")
-    add(
-        "--set",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="KEY=VALUE",
-        help="override a setting, as in model.hidden_size=100",
+    common.add_training_options(parser, "best.yaml", "data to score on, in place of the config's")
+    parser.add_argument(
+        "--from",
+        dest="start_from",
+        metavar="MODEL",
+        help="a run folder or a bundled reader to fine-tune",
     )
     return parser
-
-
-def _setting(text: str) -> tuple[str, Any]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise TfbidafError(f"--set takes KEY=VALUE, as in model.hidden_size=100, not '{text}'.")
-    return key.strip(), parse_yaml(value, f"--set {key}")

@@ -15,6 +15,11 @@ from tfbidaf.config.yaml_file import read_yaml
 from tfbidaf.errors import TfbidafError
 
 Settings = dict[str, Any]
+AnySection = typing.TypeVar("AnySection", bound=Section)
+
+
+class CombinationError(TfbidafError):
+    """Each setting is allowed, but they make no sense together."""
 
 
 def shipped_folder() -> Path:
@@ -31,8 +36,11 @@ def read_settings(
     name: str | os.PathLike[str], overrides: Mapping[str, Any] | None = None
 ) -> Settings:
     """Returns what the files and the dotted `overrides` state, with no defaults filled in."""
-    settings = _read_chain(_find(os.fspath(name), Path()), ())
-    for key, value in (overrides or {}).items():
+    return override(_read_chain(find_config(os.fspath(name), Path()), ()), overrides or {})
+
+
+def override(settings: Settings, dotted: Mapping[str, Any]) -> Settings:
+    for key, value in dotted.items():
         nested = functools.reduce(lambda inner, part: {part: inner}, key.split(".")[::-1], value)
         settings = merge(settings, nested)
     return settings
@@ -47,11 +55,17 @@ def merge(base: Settings, changes: Settings) -> Settings:
 
 
 def validate(settings: Settings, name: str) -> Config:
+    return validate_as(Config, settings, name)
+
+
+def validate_as(kind: type[AnySection], settings: Settings, name: str) -> AnySection:
     try:
-        return Config.model_validate(settings)
+        return kind.model_validate(settings)
     except pydantic.ValidationError as error:
-        problems = dict.fromkeys(_describe(problem) for problem in error.errors()[:10])
-        raise TfbidafError(f"{name}: " + "\n  ".join(problems)) from None
+        problems = dict.fromkeys(_describe(problem, kind) for problem in error.errors()[:10])
+        combined = all(problem["type"] == "value_error" for problem in error.errors())
+        message = f"{name}: " + "\n  ".join(problems)
+        raise (CombinationError if combined else TfbidafError)(message) from None
 
 
 def flatten(settings: Settings, prefix: str = "") -> Settings:
@@ -74,24 +88,32 @@ def differences(old: Config, new: Config) -> dict[str, str]:
     }
 
 
-def _find(name: str, folder: Path, exclude: Path | None = None) -> Path:
+def find_config(name: str, folder: Path, exclude: Path | None = None) -> Path:
     shipped = shipped_folder()
     for path in (folder / Path(name).expanduser(), shipped / name, shipped / f"{name}.yaml"):
         if path.is_file() and path.resolve() != exclude:
             return path
-    names = ", ".join(sorted(path.name for path in shipped.glob("*.yaml")))
-    raise TfbidafError(f"There is no config '{name}'. Give a path, or one of: {names}.")
+    names = sorted(path.name for path in shipped.glob("*.yaml"))
+    close = difflib.get_close_matches(name.lower(), names, 3, 0.7)
+    others = close or [each for each in names if not each.startswith(("bl-", "fiore-"))]
+    raise TfbidafError(
+        f"There is no config '{name}'. Give a path, or one of those in {shipped}, "
+        f"such as {', '.join(others)}."
+    )
 
 
 def _read_chain(path: Path, children: tuple[Path, ...]) -> Settings:
     if path.resolve() in children:
         raise TfbidafError(f"{path} extends itself through {children[-1]}. Remove one 'extends'.")
     settings = read_yaml(path)
+    if "space" in settings:
+        raise TfbidafError(f"{path} describes a search. Run it with tfbidaf-tune.")
+    settings.pop("row", None)  # It says which row of a report this file is, and is not inherited.
     parent = settings.pop("extends", None)
     if parent is None:
         return settings
     # A user's own best.yaml may extend the shipped one.
-    found = _find(str(parent), path.parent, exclude=path.resolve())
+    found = find_config(str(parent), path.parent, exclude=path.resolve())
     return merge(_read_chain(found, (*children, path.resolve())), settings)
 
 
@@ -103,8 +125,8 @@ def _keys(section: type[Section], prefix: str = "") -> Iterator[str]:
                 yield from _keys(kind, f"{prefix}{name}.")
 
 
-def _describe(problem: Mapping[str, Any]) -> str:
-    key, known = ".".join(map(str, problem["loc"])), ["extends", *_keys(Config)]
+def _describe(problem: Mapping[str, Any], kind: type[Section]) -> str:
+    key, known = ".".join(map(str, problem["loc"])), ["extends", *_keys(kind)]
     if problem["type"] == "extra_forbidden":
 
         def likeness(other: str) -> float:
@@ -114,6 +136,8 @@ def _describe(problem: Mapping[str, Any]) -> str:
         return f"unknown key '{key}'. Did you mean '{max(known, key=likeness)}'?"
     if problem["type"] == "value_error":
         return f"{key}: {problem['ctx']['error']}.".removeprefix(": ")
+    if problem["type"] == "missing":
+        return f"{key} is missing."
     while "." in key and key not in known:  # Pydantic appends the member of a union.
         key = key.rpartition(".")[0]
     expected = "should be a section of keys" if problem["type"] == "model_type" else problem["msg"]

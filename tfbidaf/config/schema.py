@@ -12,7 +12,9 @@ Fraction = Annotated[float, Field(ge=0, lt=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(gt=0)]
 Penalty = Annotated[float, Field(ge=0)]
-_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Merge = Literal["sum", "product", "average", "replace", "two_pointers"]
+DropoutSite = Literal["vectors", "embedding", "similarity", "attended", "output"]
+ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class Section(BaseModel):
@@ -30,6 +32,7 @@ class TextConfig(Section):
     window_overlap: Count = 64
     question_tokens: Positive = 30
     answer_tokens: Positive = 16
+    decoding: Annotated[Literal["joint", "length_prior", "independent"], ANY_CASE] = "joint"
 
     @model_validator(mode="after")
     def _windows_hold_answers(self) -> Self:
@@ -60,39 +63,70 @@ class CharactersConfig(Section):
     size: Width = 20
     filters: Width = 100
     width: Annotated[int, Field(gt=0, le=64)] = 5
+    convolutions: Annotated[int, Field(gt=0, le=8)] = 1
+    shared: bool = True
+    join: Annotated[Literal["before_highways", "after_highways"], ANY_CASE] = "before_highways"
 
 
 class EmbeddingConfig(Section):
     characters: CharactersConfig | None = CharactersConfig()
-    projection: Width | None = None
+    projection: Annotated[Width | Literal["hidden_size"] | None, ANY_CASE] = None
+    projection_bias: bool = True
     match_features: bool = False
+    exact_match: bool = False
+    aligned_question: bool = False
     highways: Depth = 1
 
 
 class EncoderConfig(Section):
     layers: Annotated[int, Field(gt=0, le=16)] = 1
+    shared: bool = True
 
 
 class AttentionConfig(Section):
-    init: Annotated[Literal["xavier", "dot"], _ANY_CASE] = "xavier"
+    kind: Annotated[Literal["bidaf", "dot", "none"], ANY_CASE] = "bidaf"
+    query_to_context: Annotated[Literal["max", "product"], ANY_CASE] = "max"
+    self_merge: Annotated[Merge | None, ANY_CASE] = None
+    full: Annotated[Literal["linear", "pointers"] | None, ANY_CASE] = None
+    init: Annotated[Literal["xavier", "dot"], ANY_CASE] = "xavier"
     layer_norm: bool = False
     project: bool = False
     question_summary: bool = False
 
+    @model_validator(mode="after")
+    def _options_fit(self) -> Self:
+        if self.self_merge and self.full:
+            raise ValueError("full attention has no second flow to merge: set self_merge to null")
+        if self.kind != "bidaf" and (self.self_merge or self.full):
+            raise ValueError("self_merge and full need kind 'bidaf'")
+        if self.kind == "dot" and self.query_to_context != "max":
+            raise ValueError("the forms of query_to_context need kind 'bidaf'")
+        return self
+
 
 class ModelingConfig(Section):
+    gated_self_attention: bool = False
     self_attention: bool = False
+    dense: bool = False
     layers: Depth = 2
 
 
 class OutputConfig(Section):
-    kind: Annotated[Literal["bidaf", "chained", "answer_pointer"], _ANY_CASE] = "bidaf"
+    kind: Annotated[Literal["bidaf", "chained", "answer_pointer"], ANY_CASE] = "bidaf"
+    no_answer: Annotated[Literal["auto", "never", "token", "verifier"], ANY_CASE] = "auto"
+
+    @property
+    def abstains(self) -> bool:
+        """Training turns `auto` into `verifier` if it meets unanswerable questions."""
+        return self.no_answer in ("token", "verifier")
 
 
 class ModelConfig(Section):
     hidden_size: Width = 200
     dropout: Fraction = 0.15
-    dropout_mask: Annotated[Literal["per_token", "per_sequence"], _ANY_CASE] = "per_token"
+    dropout_mask: Annotated[Literal["per_token", "per_sequence"], ANY_CASE] = "per_token"
+    dropout_at: list[Annotated[DropoutSite, ANY_CASE]] = ["embedding", "output"]
+    recurrence: Annotated[Literal["lstm", "gru"], ANY_CASE] = "lstm"
     embedding: EmbeddingConfig = EmbeddingConfig()
     encoder: EncoderConfig = EncoderConfig()
     attention: AttentionConfig = AttentionConfig()
@@ -109,11 +143,24 @@ class ModelConfig(Section):
             raise ValueError("attention.question_summary needs attention.project set to true")
         if self.output.kind == "chained" and not self.modeling.layers:
             raise ValueError("output.kind 'chained' needs modeling.layers of at least 1")
+        if self.output.kind == "chained" and (self.modeling.dense or not self.attention.project):
+            raise ValueError(
+                "output.kind 'chained' adds to a flow of width 2h: set attention.project to true "
+                "and modeling.dense to false"
+            )
+        if self.attention.full == "pointers" and self.output.no_answer != "token":
+            raise ValueError(
+                "with attention.full 'pointers', a pointer in the question means no answer: "
+                "set output.no_answer to 'token'"
+            )
+        characters = self.embedding.characters
+        if characters and characters.join == "after_highways" and not self.embedding.highways:
+            raise ValueError("embedding.characters.join 'after_highways' needs a highway")
         return self
 
 
 class OptimizerConfig(Section):
-    kind: Annotated[Literal["adam", "adadelta"], _ANY_CASE] = "adam"
+    kind: Annotated[Literal["adam", "adadelta"], ANY_CASE] = "adam"
     learning_rate: Rate = 0.001
     beta_2: Fraction = 0.999
     epsilon: Rate = 1e-8
@@ -132,13 +179,14 @@ class TrainingConfig(Section):
     batch_size: Positive = 100
     rival_share: Share = 0.0
     evaluate_every: Positive | None = None
-    keep_best: Annotated[Literal["exact", "f1"], _ANY_CASE] = "f1"
+    keep_best: Annotated[Literal["exact", "f1"], ANY_CASE] = "f1"
     patience: Positive | None = None
     checkpoint_every: Positive = 100
     precision: Annotated[
-        Literal["auto", "float32", "mixed_bfloat16", "mixed_float16"], _ANY_CASE
+        Literal["auto", "float32", "mixed_bfloat16", "mixed_float16"], ANY_CASE
     ] = "auto"
-    replicas: Annotated[Positive | Literal["auto"], _ANY_CASE] = "auto"
+    replicas: Annotated[Positive | Literal["auto"], ANY_CASE] = "auto"
+    strategy: Annotated[Literal["auto", "mirrored", "multi_worker"], ANY_CASE] = "auto"
 
     @model_validator(mode="after")
     def _budget_and_pairs(self) -> Self:
@@ -149,20 +197,40 @@ class TrainingConfig(Section):
         return self
 
 
+class AbstentionConfig(Section):
+    threshold: Share | None = None
+    unanswerable_share: Annotated[float, Field(gt=0, lt=1)] | None = None
+
+
 class Config(Section):
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    start_from: str | None = None
     data: DataConfig = DataConfig()
     text: TextConfig = TextConfig()
     vectors: VectorsConfig = VectorsConfig()
     model: ModelConfig = ModelConfig()
     optimizer: OptimizerConfig = OptimizerConfig()
     training: TrainingConfig = TrainingConfig()
+    abstention: AbstentionConfig = AbstentionConfig()
 
     @model_validator(mode="after")
     def _words_have_an_embedding(self) -> Self:
         embedding = self.model.embedding
-        if not (self.vectors.source or self.vectors.trainable_words or embedding.characters):
+        if self.vectors.source or self.vectors.trainable_words:
+            return self
+        if not embedding.characters:
             raise ValueError(
                 "words need vectors.source, vectors.trainable_words or model.embedding.characters"
             )
+        if embedding.aligned_question or embedding.characters.join == "after_highways":
+            raise ValueError(
+                "aligned_question, and characters that join after the highways, need word "
+                "vectors: set vectors.source or vectors.trainable_words"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _threshold_has_a_use(self) -> Self:
+        if self.model.output.no_answer == "never" and self.abstention.threshold is not None:
+            raise ValueError("abstention.threshold is set, but model.output.no_answer is 'never'")
         return self

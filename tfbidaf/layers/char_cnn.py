@@ -18,6 +18,7 @@ class CharCNN(keras.layers.Layer):
         kernel_size: Characters that each filter sees.
         embedding_size: Width of a character's vector.
         symbols: Number of character ids, padding included.
+        convolutions: How many follow each other before the maximum, each with its ReLU.
 
     Call arguments:
         characters: Integers, `[..., characters]`, with 0 as padding.
@@ -32,6 +33,7 @@ class CharCNN(keras.layers.Layer):
         kernel_size: int = 5,
         embedding_size: int = 20,
         symbols: int = 256,
+        convolutions: int = 1,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -39,6 +41,7 @@ class CharCNN(keras.layers.Layer):
         self.kernel_size = positive("kernel_size", kernel_size)
         self.embedding_size = positive("embedding_size", embedding_size)
         self.symbols = positive("symbols", symbols)
+        self.convolutions = positive("convolutions", convolutions)
 
     def build(self, characters_shape: Shape) -> None:
         self.embeddings = self.add_weight(
@@ -46,22 +49,34 @@ class CharCNN(keras.layers.Layer):
             shape=(self.symbols, self.embedding_size),
             initializer=keras.initializers.RandomNormal(stddev=0.5),
         )
-        self.kernel = self.add_weight(
-            name="kernel", shape=(self.kernel_size * self.embedding_size, self.filters)
-        )
-        self.bias = self.add_weight(name="bias", shape=(self.filters,), initializer="zeros")
+        self.kernel, self.bias = self._add_convolution("", self.embedding_size)
+        self.later = [
+            self._add_convolution(f"_{number}", self.filters)
+            for number in range(1, self.convolutions)
+        ]
+
+    def _add_convolution(self, suffix: str, channels: int) -> list[keras.Variable]:
+        shape = (self.kernel_size * channels, self.filters)
+        return [
+            self.add_weight(name=f"kernel{suffix}", shape=shape),
+            self.add_weight(name=f"bias{suffix}", shape=(self.filters,), initializer="zeros"),
+        ]
 
     def call(self, characters: Tensor) -> Tensor:
-        real = ops.expand_dims(ops.not_equal(characters, 0), -1)
         embedded = ops.take(self.embeddings, characters, axis=0)
-        embedded = embedded * ops.cast(real, embedded.dtype)
-        # Shifted copies and one product: on a CPU its gradient is far faster than a convolution's.
-        length = ops.shape(characters)[-1]
+        real = ops.cast(ops.expand_dims(ops.not_equal(characters, 0), -1), embedded.dtype)
+        responses = self._convolve(embedded * real, self.kernel, self.bias) * real
+        for kernel, bias in self.later:
+            responses = self._convolve(ops.relu(responses), kernel, bias) * real
+        return ops.relu(ops.max(responses, axis=-2))
+
+    def _convolve(self, values: Tensor, kernel: Tensor, bias: Tensor) -> Tensor:
+        """Shifted copies and one product: on a CPU, far faster to differentiate than `conv`."""
+        length = ops.shape(values)[-2]
         edges = [(self.kernel_size - 1) // 2, self.kernel_size // 2]
-        padded = ops.pad(embedded, [[0, 0]] * (ops.ndim(embedded) - 2) + [edges, [0, 0]])
+        padded = ops.pad(values, [[0, 0]] * (ops.ndim(values) - 2) + [edges, [0, 0]])
         patches = [padded[..., at : at + length, :] for at in range(self.kernel_size)]
-        responses = ops.matmul(ops.concatenate(patches, axis=-1), self.kernel) + self.bias
-        return ops.relu(ops.max(responses * ops.cast(real, responses.dtype), axis=-2))
+        return ops.matmul(ops.concatenate(patches, axis=-1), kernel) + bias
 
     def compute_output_shape(self, characters_shape: Shape) -> Shape:
         return (*characters_shape[:-1], self.filters)
@@ -73,4 +88,5 @@ class CharCNN(keras.layers.Layer):
             "kernel_size": self.kernel_size,
             "embedding_size": self.embedding_size,
             "symbols": self.symbols,
+            "convolutions": self.convolutions,
         }

@@ -1,85 +1,12 @@
-"""A bidirectional LSTM for training on a CPU.
-
-Only the loop over time is sequential, so everything else leaves it: the inputs of all steps are
-multiplied in one product before it, and the loop's hand-written gradient returns the gate
-gradients, from which the recurrent weights' gradient is one more product. XLA compiles the loops,
-once for each shape. They run time-major and in float32, whatever the precision around them.
-
-Gates are in Keras's order: input, forget, candidate, output.
-"""
-
-from collections.abc import Callable, Sequence
+"""The LSTM's loops for `fused`. Gates are in Keras's order: input, forget, candidate, output."""
 
 import tensorflow as tf
 
-State = tuple[tf.Tensor | tf.TensorArray, ...]
-
-
-def bilstm(inputs: tf.Tensor, mask: tf.Tensor, weights: Sequence[Sequence[tf.Tensor]]) -> tf.Tensor:
-    """Maps `[B, N, dim]` to `[B, N, 2h]`, given each direction's Keras weights."""
-    steps = tf.transpose(inputs, [1, 0, 2])
-    keep = tf.cast(tf.transpose(mask), tf.float32)[..., None]  # [N, B, 1]
-    states = [
-        _lstm(steps, keep, stride, *(tf.cast(weight, tf.float32) for weight in direction))
-        for direction, stride in zip(weights, (1, -1), strict=True)
-    ]
-    return tf.transpose(tf.concat(states, axis=-1), [1, 0, 2])
-
-
-def _lstm(
-    steps: tf.Tensor,
-    keep: tf.Tensor,
-    stride: int,
-    kernel: tf.Tensor,
-    recurrent: tf.Tensor,
-    bias: tf.Tensor,
-) -> tf.Tensor:
-    dtype = steps.dtype
-
-    def rows(values: tf.Tensor) -> tf.Tensor:
-        return tf.cast(tf.reshape(values, [-1, values.shape[-1]]), dtype)
-
-    @tf.custom_gradient
-    def run(
-        steps: tf.Tensor, kernel: tf.Tensor, recurrent: tf.Tensor, bias: tf.Tensor
-    ) -> tuple[tf.Tensor, Callable[[tf.Tensor], list[tf.Tensor]]]:
-        length, batch, _ = tf.unstack(tf.shape(steps))
-        projected = tf.reshape(rows(steps) @ rows(kernel), [length, batch, kernel.shape[1]])
-        constants = map(tf.stop_gradient, (projected, keep, recurrent, bias))  # No tape inside.
-        gates, cells, states = _forward(*constants, stride)
-
-        def gradient(d_states: tf.Tensor) -> list[tf.Tensor]:
-            d_gates, d_bias = _backward(gates, cells, d_states, keep, recurrent, stride)
-            d_gates = rows(d_gates)
-            before = (
-                tf.pad(states[:-1], [[1, 0], [0, 0], [0, 0]])
-                if stride == 1
-                else tf.pad(states[1:], [[0, 1], [0, 0], [0, 0]])
-            )
-            d_steps = tf.matmul(d_gates, rows(kernel), transpose_b=True)
-            return [
-                tf.reshape(d_steps, tf.shape(steps)),
-                tf.cast(tf.matmul(rows(steps), d_gates, transpose_a=True), tf.float32),
-                tf.cast(tf.matmul(rows(before), d_gates, transpose_a=True), tf.float32),
-                d_bias,
-            ]
-
-        return tf.cast(states, dtype), gradient
-
-    return run(steps, kernel, recurrent, bias)
-
-
-def _scan(body: Callable[..., State], length: tf.Tensor, stride: int, state: State) -> State:
-    """Calls `body(t, *state)` for each step, from the last one if `stride` is -1."""
-
-    def step(done: tf.Tensor, *state: tf.Tensor) -> State:
-        return (done + 1, *body(done if stride == 1 else length - 1 - done, *state))
-
-    return tf.while_loop(lambda done, *_: done < length, step, (0, *state))[1:]
+from tfbidaf.layers.fused import State, array, before, scan
 
 
 @tf.function(jit_compile=True, autograph=False)
-def _forward(
+def forward(
     projected: tf.Tensor, keep: tf.Tensor, recurrent: tf.Tensor, bias: tf.Tensor, stride: int
 ) -> State:
     """Returns the gates, cells and states of all steps. Padding zeroes the cell and the state."""
@@ -98,12 +25,12 @@ def _forward(
         return (state, cell, *written)
 
     zeros = tf.zeros([batch, units])
-    arrays = [_array(length, width) for width in (4 * units, units, units)]
-    return tuple(a.stack() for a in _scan(body, length, stride, (zeros, zeros, *arrays))[2:])
+    arrays = [array(length, width) for width in (4 * units, units, units)]
+    return tuple(a.stack() for a in scan(body, length, stride, (zeros, zeros, *arrays))[2:])
 
 
 @tf.function(jit_compile=True, autograph=False)
-def _backward(
+def backward(
     gates: tf.Tensor,
     cells: tf.Tensor,
     d_states: tf.Tensor,
@@ -123,24 +50,19 @@ def _backward(
         d_state: tf.Tensor,
         d_cell: tf.Tensor,
         d_bias: tf.Tensor,
-        array: tf.TensorArray,
+        written: tf.TensorArray,
     ) -> State:
         values = tf.gather(gates, t)
         i, f, g, o = tf.split(values, 4, axis=1)
-        earlier = tf.clip_by_value(t - stride, 0, length - 1)
-        before = tf.gather(cells, earlier) * tf.cast(earlier != t, tf.float32)
+        earlier = before(cells, t, stride)
         squashed = tf.tanh(tf.gather(cells, t))
         d_state += tf.cast(tf.gather(d_states, t), tf.float32)
         d_cell = (d_cell + d_state * o * (1 - squashed * squashed)) * tf.gather(keep, t)
-        d_gates = tf.concat([d_cell * g, d_cell * before, d_cell * i, d_state * squashed], axis=1)
+        d_gates = tf.concat([d_cell * g, d_cell * earlier, d_cell * i, d_state * squashed], axis=1)
         d_gates *= (1 - values) * (values + is_tanh)
-        return d_gates @ transposed, d_cell * f, d_bias + d_gates, array.write(t, d_gates)
+        return d_gates @ transposed, d_cell * f, d_bias + d_gates, written.write(t, d_gates)
 
     zeros = tf.zeros([batch, units])
-    start = (zeros, zeros, tf.zeros([batch, 4 * units]), _array(length, 4 * units))
-    _, _, d_bias, array = _scan(body, length, -stride, start)
-    return array.stack(), tf.reduce_sum(d_bias, axis=0)
-
-
-def _array(length: tf.Tensor, width: int) -> tf.TensorArray:
-    return tf.TensorArray(tf.float32, length, element_shape=[None, width])
+    start = (zeros, zeros, tf.zeros([batch, 4 * units]), array(length, 4 * units))
+    _, _, d_bias, written = scan(body, length, -stride, start)
+    return written.stack(), tf.reduce_sum(d_bias, axis=0)

@@ -89,3 +89,27 @@ class SentenceOverlap(keras.layers.Layer):
         self, question: Tensor, question_mask: Tensor, matches: Tensor, stops: Tensor
     ) -> Tensor:
         return keras.KerasTensor((*matches.shape[:2], 3), self.compute_dtype)
+
+
+@keras.saving.register_keras_serializable(package="tfbidaf")
+class AlignedQuestion(keras.layers.Layer):
+    """Gives each context word the question's words that are like it (DrQA, Chen et al. 2017).
+
+    `out_i = sum_j softmax_j(relu(e_i W) . relu(e_j W)) e_j`.
+
+    Call arguments:
+        context: Word vectors, `[B, N, dim]`. The output has the same shape.
+        question: Word vectors, `[B, M, dim]`.
+        question_mask: Booleans, `[B, M]`.
+    """
+
+    def build(self, context_shape: Shape) -> None:
+        self.kernel = self.add_weight(name="kernel", shape=(context_shape[-1],) * 2)
+
+    def call(self, context: Tensor, question: Tensor, question_mask: Tensor) -> Tensor:
+        rows, columns = (ops.relu(ops.matmul(side, self.kernel)) for side in (context, question))
+        similarity = ops.matmul(rows, ops.swapaxes(columns, 1, 2))
+        return ops.matmul(masked_softmax(similarity, ops.expand_dims(question_mask, 1)), question)
+
+    def compute_output_shape(self, context_shape: Shape) -> Shape:
+        return context_shape

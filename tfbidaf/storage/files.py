@@ -1,11 +1,13 @@
 """Writes files so that a kill at any moment leaves the old content or the new, and reads them."""
 
+import contextlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import filelock
 import numpy as np
 import safetensors
 import safetensors.numpy
@@ -13,6 +15,25 @@ import safetensors.numpy
 from tfbidaf.errors import TfbidafError
 
 PARTIAL = ".partial"
+_LOCK = ".lock"
+
+
+@contextlib.contextmanager
+def claim(folder: Path, manifest: str, kind: str) -> Iterator[None]:
+    """Makes and locks `folder`, unless it holds other things and no `manifest`."""
+    ours = (_LOCK, manifest + PARTIAL)
+    is_foreign = folder.is_file() or any(entry.name not in ours for entry in folder.glob("*"))
+    if is_foreign and not (folder / manifest).exists():
+        raise TfbidafError(f"{folder} exists and is not a {kind} folder. Choose another --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(folder / _LOCK).acquire(timeout=0)
+    except filelock.Timeout:
+        raise TfbidafError(
+            f"Another {kind} is using {folder}. Wait for it, or choose another --out."
+        ) from None
+    with lock:
+        yield
 
 
 def write_bytes(path: Path, content: bytes) -> None:

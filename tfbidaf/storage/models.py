@@ -2,12 +2,16 @@
 
 import dataclasses
 import hashlib
+import itertools
 import os
+from collections.abc import Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from tfbidaf.abstention import NEVER
 from tfbidaf.config.loading import load_config
 from tfbidaf.config.schema import Config
 from tfbidaf.data.vectors import download_table, read_vectors
@@ -31,18 +35,31 @@ class StoredModel:
     config: Config
     vocabulary: Vocabulary
     weights: dict[str, np.ndarray]
+    threshold: float = NEVER
 
 
-def open_model(
-    name: str | os.PathLike[str], vectors: str | os.PathLike[str] | None, threshold: float | None
-) -> StoredModel:
-    folder = find_model(name)
-    if threshold is not None:
+def open_models(
+    names: Sequence[str | os.PathLike[str]],
+    vectors: str | os.PathLike[str] | None,
+    threshold: float | None,
+) -> tuple[list[StoredModel], float]:
+    """Returns the models of a reader, and its threshold: the given one, or the mean of theirs."""
+    if not names:
+        raise TfbidafError("The list of models is empty. Name at least one.")
+    folders = [find_model(name) for name in names]
+    abstain = [load_config(folder / CONFIG).model.output.abstains for folder in folders]
+    if threshold is not None and not any(abstain):
         raise TfbidafError(
-            f"{name} was trained without unanswerable questions, so it cannot abstain. "
-            "Leave the threshold out, and compare each answer's score with a bound of your own."
+            f"{names[0]} was trained without unanswerable questions, so it cannot abstain. "
+            "Leave the threshold out, use squad2, or fine-tune it on unanswerable questions."
         )
-    return read_model(folder, vectors)
+    if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+        raise TfbidafError(
+            f"The threshold is a no-answer probability, from 0 to 1, not {threshold!r}."
+        )
+    stored = [read_model(folder, vectors) for folder in folders]
+    own = [model.threshold for model in itertools.compress(stored, abstain)] or [NEVER]
+    return stored, sum(own) / len(own) if threshold is None else float(threshold)
 
 
 def find_model(name: str | os.PathLike[str]) -> Path:
@@ -83,7 +100,8 @@ def read_model(folder: Path, vectors: str | os.PathLike[str] | None = None) -> S
         source = {"source": str(_verified_table(pin, vectors))}
         config = config.model_copy(update={"vectors": config.vectors.model_copy(update=source)})
     vocabulary = read_vocabulary(folder, config, stored_vectors=not pin)
-    return StoredModel(config, vocabulary, read_arrays(folder / WEIGHTS)[0])
+    weights, notes = read_arrays(folder / WEIGHTS)
+    return StoredModel(config, vocabulary, weights, notes.get("threshold", NEVER))
 
 
 def read_vocabulary(folder: Path, config: Config, stored_vectors: bool = True) -> Vocabulary:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 import yaml
 
@@ -21,14 +20,16 @@ Arrays = Mapping[str, np.ndarray]
 CHECKPOINT = "checkpoint.safetensors"
 HISTORY = "history.jsonl"
 DATA_REPORT = "data-report.json"
-_LOCK = ".lock"
-# Data is compared by content, so its files may move. The others say how to run, not what.
-_FREE_KEYS = {
+HARDWARE = "hardware.json"
+# Inputs are compared by content, so they may move. The others say how to run, not what.
+FREE_KEYS = {
+    "start_from",
     "data.train",
     "data.dev",
     "training.checkpoint_every",
     "training.precision",
     "training.replicas",
+    "training.strategy",
 }
 
 
@@ -40,20 +41,9 @@ class RunFolder:
     @contextlib.contextmanager
     def claim(cls, path: Path, config: Config) -> Iterator["RunFolder"]:
         """Locks `path` for a run of `config`, unless it holds anything else."""
-        ours = (_LOCK, models.MANIFEST + files.PARTIAL)
-        if (path / models.MANIFEST).exists():
-            if "hub_vectors" in models.read_manifest(path):
-                raise TfbidafError(f"{path} holds a bundled reader. Choose another --out.")
-        elif path.is_file() or any(entry.name not in ours for entry in path.glob("*")):
-            raise TfbidafError(f"{path} exists and is not a run folder. Choose another --out.")
-        path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = filelock.FileLock(path / _LOCK).acquire(timeout=0)
-        except filelock.Timeout:
-            raise TfbidafError(
-                f"Another run is using {path}. Wait for it, or choose another --out."
-            ) from None
-        with lock:
+        if (path / models.MANIFEST).exists() and "hub_vectors" in models.read_manifest(path):
+            raise TfbidafError(f"{path} holds a bundled reader. Choose another --out.")
+        with files.claim(path, models.MANIFEST, "run"):
             folder = cls(path)
             if folder.started:
                 folder._require_config(config)
@@ -62,6 +52,9 @@ class RunFolder:
     @property
     def started(self) -> bool:
         return (self.path / CHECKPOINT).exists() or (self.path / models.WEIGHTS).exists()
+
+    def config(self) -> Config:
+        return load_config(self.path / models.CONFIG)
 
     def create(self, config: Config, vocabulary: Vocabulary, inputs: str, report: Any) -> None:
         """`inputs` is a digest of the data and of the weights that the run starts from."""
@@ -75,6 +68,14 @@ class RunFolder:
             files.write_arrays(self.path / models.VECTORS, {"vectors": vocabulary.vectors})
         files.write_json(self.path / DATA_REPORT, report)
         files.write_bytes(self.path / HISTORY, b"")
+
+    def note_hardware(self, description: str) -> None:
+        """Lists each kind of machine that the run has been started on."""
+        if description not in (known := self.hardware()):
+            files.write_json(self.path / HARDWARE, [*known, description])
+
+    def hardware(self) -> list[str]:
+        return files.read_json(self.path / HARDWARE) if (self.path / HARDWARE).exists() else []
 
     def require_inputs(self, inputs: str) -> None:
         if models.read_manifest(self.path)["inputs"] != inputs:
@@ -118,11 +119,13 @@ class RunFolder:
         files.write_bytes(self.path / HISTORY, "".join(lines).encode())
 
     def _require_config(self, config: Config) -> None:
-        stored = load_config(self.path / models.CONFIG)
+        stored = self.config()
         changes = differences(stored, config)
+        if config.model.output.no_answer == "auto":
+            changes.pop("model.output.no_answer", None)  # The run has settled it.
         if Path(stored.vectors.source or "").name == Path(config.vectors.source or "").name:
             changes.pop("vectors.source", None)  # The file has only moved.
-        if phrases := [phrase for key, phrase in changes.items() if key not in _FREE_KEYS]:
+        if phrases := [phrase for key, phrase in changes.items() if key not in FREE_KEYS]:
             raise TfbidafError(
                 f"{self.path} holds a run with another config: {'; '.join(phrases[:5])}. "
                 "Choose another --out, or restore those settings to resume it."

@@ -6,10 +6,9 @@ import numpy as np
 
 from tfbidaf.config.schema import TrainingConfig
 from tfbidaf.training import rivals
-from tfbidaf.training.corpus import ROW, Corpus
+from tfbidaf.training.corpus import FILLER, RIVAL, ROW, Corpus
 
-NO_LABEL = -1
-_FILLER = np.array((0, 1, 0, 1, NO_LABEL, NO_LABEL), ROW)
+_FILLER = np.array((0, 1, 0, 1, FILLER, FILLER), ROW)
 _BUCKET_STEP = 8
 _MOST_BUCKETS = 7  # Each one stays in memory, and is compiled again when a run resumes.
 _TOKENS_WORTH_A_BUCKET = 500_000  # XLA compiles each bucket in about the time that these take.
@@ -19,8 +18,7 @@ class BatchPlan:
     """Shuffles rows into batches of like length.
 
     Rows are dealt in units that stay together in one shard. A unit is one row or, where rivals
-    are in use, two: a question's own window and a rival, or two unrelated questions. Rivals and
-    the rows that fill up the last batch have `NO_LABEL`.
+    are in use, two: a question's own window and a rival, or two unrelated questions.
     """
 
     def __init__(self, corpus: Corpus, config: TrainingConfig, seed: int) -> None:
@@ -60,7 +58,7 @@ class BatchPlan:
         against = rows[chosen]
         windows = self.corpus.windows[self.rivals[chosen, choices]]
         against["context"], against["context_length"] = windows.T
-        against["first"] = against["last"] = NO_LABEL
+        against["first"] = against["last"] = RIVAL
         alone = np.delete(rows, chosen)[generator.permutation(len(rows) - self.paired)]
         alone = alone[np.argsort(-alone["context_length"], kind="stable")]
         alone = _fill(alone, len(alone) + len(alone) % 2, axis=0).reshape(-1, 2)

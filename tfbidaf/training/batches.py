@@ -5,8 +5,8 @@ import tensorflow as tf
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from tfbidaf.text.inputs import WordTable, model_inputs, padded_rows
-from tfbidaf.training.batch_plan import NO_LABEL, BatchPlan
-from tfbidaf.training.corpus import ROW
+from tfbidaf.training.batch_plan import BatchPlan
+from tfbidaf.training.corpus import FILLER, RIVAL, ROW
 
 Batch = tuple[dict[str, tf.Tensor], dict[str, tf.Tensor]]  # The model's inputs, and the labels.
 
@@ -41,7 +41,8 @@ def make_dataset(
     def pad(step: tf.Tensor) -> dict[str, tf.Tensor]:
         column = dict(zip(ROW.names or (), tf.unstack(step, axis=-1), strict=True))
         longest = tf.reduce_max(column["context_length"])
-        questions = tf.reduce_sum(tf.cast(column["first"] != NO_LABEL, tf.float32))
+        asked = (column["first"] != FILLER) & (column["first"] != RIVAL)
+        questions = tf.reduce_sum(tf.cast(asked, tf.float32))
         return {
             **{name: values[mine] for name, values in column.items()},
             "width": tf.fill([local], tf.reduce_min(buckets[buckets >= longest])),
@@ -55,7 +56,8 @@ def make_dataset(
             padded_rows(tokens, rows["question"], rows["question_length"], question_width),
         )
         labels = {name: rows[name] for name in ("first", "last", "weight")}
-        return _pad_table(inputs), {**labels, "group": rows["question"]}
+        labels |= {"group": rows["question"], "real": rows["first"] != FILLER}
+        return _pad_table(inputs), labels
 
     epoch, done = divmod(first_step, plan.steps_per_epoch)
     steps = tf.data.Dataset.counter(epoch).flat_map(steps_of).skip(done)

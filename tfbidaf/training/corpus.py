@@ -21,8 +21,15 @@ ROW = np.dtype(
         for name in ("context", "context_length", "question", "question_length", "first", "last")
     ]
 )
+# In place of `first` and `last`:
+FILLER = -1  # The row only fills up a batch.
+NO_ANSWER = -2  # The question is unanswerable.
+RIVAL = -3  # The answer is in another row's window.
+
 _TEXTS_AT_ONCE = 1000
 _LONG_ANSWERS_TO_WARN = 0.1
+
+Stretch = tuple[int, int]  # A place in `Corpus.tokens`, and a length.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,7 +56,9 @@ class Corpus:
         return dict(zip(self.words, np.bincount(self.tokens)[1:].tolist(), strict=True))
 
 
-def encode(examples: Sequence[Example], config: TextConfig, tally: Tally) -> Corpus:
+def encode(
+    examples: Sequence[Example], config: TextConfig, tally: Tally, abstains: bool = False
+) -> Corpus:
     documents: dict[str, int] = {}
     passages = {
         example.context: documents.setdefault(example.title or example.context, len(documents))
@@ -68,18 +77,25 @@ def encode(examples: Sequence[Example], config: TextConfig, tally: Tally) -> Cor
         start, stop = example.span or (0, 0)
         first = begin + spans[1, begin:end].searchsorted(start, "right")
         last = begin + spans[0, begin:end].searchsorted(stop) - 1
-        if reason := _flaw(example, lengths[text], last - first + 1, config):
+        size = last - first + 1 if example.answers else end - begin
+        if reason := _flaw(example, lengths[text], size, config, abstains):
             tally.add(f"skipped: {reason}", example.id)
             continue
         if lengths[text] > config.question_tokens:
             tally.add(f"cut: question over {config.question_tokens} tokens", example.id)
-        window = owned_from.searchsorted(np.int32(first), "right") - 1
-        place, length = places[window], cuts.length[window]
-        if last >= place + length:  # A long answer: move the window on until it fits.
-            length = max(length, last - first + 1)
-            place = last + 1 - length
-        question_length = min(lengths[text], config.question_tokens)
-        rows.append((place, length, splits[text], question_length, first - place, last - place))
+        question = splits[text], min(lengths[text], config.question_tokens)
+        if example.answers:
+            window = owned_from.searchsorted(np.int32(first), "right") - 1
+            place, length = places[window], cuts.length[window]
+            if last >= place + length:  # A long answer: move the window on until it fits.
+                length = max(length, last - first + 1)
+                place = last + 1 - length
+            rows.append((place, length, *question, first - place, last - place))
+        else:
+            own = slice(*places.searchsorted(np.array([begin, end], places.dtype)))
+            choices = list(zip(places[own], cuts.length[own], strict=True))
+            window = _most_alike(tokens, choices, question)
+            rows.append((*window, *question, NO_ANSWER, NO_ANSWER))
         row_documents.append(passages[example.context])
     if not rows:
         tally.report()
@@ -96,8 +112,17 @@ def encode(examples: Sequence[Example], config: TextConfig, tally: Tally) -> Cor
     )
 
 
+def _most_alike(tokens: np.ndarray, windows: list[Stretch], question: Stretch) -> Stretch:
+    """The window that most tempts a reader to answer: it has most of the question's words."""
+    if len(windows) == 1:
+        return windows[0]
+    asked = tokens[question[0] :][: question[1]]
+    return max(windows, key=lambda window: np.isin(asked, tokens[window[0] :][: window[1]]).sum())
+
+
 def _warn_of_long_answers(rows: np.ndarray, config: TextConfig) -> None:
-    share = np.mean(rows["last"] - rows["first"] >= config.answer_tokens)
+    too_long = np.sum(rows["last"] - rows["first"] >= config.answer_tokens)
+    share = too_long / max(1, np.sum(rows["first"] >= 0))
     if share > _LONG_ANSWERS_TO_WARN:
         say(
             f"{share:.0%} of the answers are longer than the {config.answer_tokens} tokens that "
@@ -105,13 +130,18 @@ def _warn_of_long_answers(rows: np.ndarray, config: TextConfig) -> None:
         )
 
 
-def _flaw(example: Example, question_tokens: int, answer_tokens: int, config: TextConfig) -> str:
-    if not example.answers:
+def _flaw(
+    example: Example, question_tokens: int, answer_tokens: int, config: TextConfig, abstains: bool
+) -> str:
+    """For an unanswerable question, `answer_tokens` counts the passage."""
+    if not example.answers and not abstains:
         return "unanswerable, and the reader always answers"
-    if example.span is None:
+    if example.answers and example.span is None:
         return "answer not in the passage"
     if not question_tokens:
         return "empty question"
+    if not example.answers:
+        return "" if answer_tokens else "empty passage"
     if answer_tokens < 1:
         return "answer has no visible character"
     if answer_tokens > config.context_tokens:

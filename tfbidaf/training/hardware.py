@@ -1,6 +1,7 @@
 """Chooses devices, threads and precision."""
 
 import dataclasses
+import functools
 import math
 import os
 
@@ -9,6 +10,10 @@ import tensorflow as tf
 
 from tfbidaf import runtime
 from tfbidaf.config.schema import TrainingConfig
+from tfbidaf.console import say
+from tfbidaf.errors import TfbidafError
+from tfbidaf.training.cluster import find_place
+from tfbidaf.training.team import Team
 
 _LEAST_ROWS_PER_CORE = 8
 _ROWS_TIMES_UNITS_PER_PASS = 6_500
@@ -26,37 +31,61 @@ class Hardware:
     precision: str
     passes: int
     description: str
+    team: Team
 
 
 def choose_hardware(config: TrainingConfig, hidden_size: int) -> Hardware:
     """Call it before TensorFlow runs its first op: after that, a CPU stays one device."""
-    gpus = tf.config.list_physical_devices("GPU")
+    gpus, place = tf.config.list_physical_devices("GPU"), find_place(config)
     if gpus:
-        devices = tf.config.list_logical_devices("GPU")
         details = tf.config.experimental.get_device_details(gpus[0])
         name = details.get("device_name", "GPU")
         has_bfloat16 = details.get("compute_capability", (0, 0)) >= (8, 0)
         best = "mixed_bfloat16" if has_bfloat16 else "mixed_float16"
     else:
-        devices = _split_processor(config)
         name, has_bfloat16 = processor()
         best = "mixed_bfloat16" if has_bfloat16 and _has_onednn_flags() else "float32"
-    if config.replicas != "auto":
-        devices = devices[: config.replicas]
-    strategy = tf.distribute.get_strategy()
-    if len(devices) > 1:
-        reduction = None if gpus else tf.distribute.ReductionToOneDevice()
-        strategy = tf.distribute.MirroredStrategy([device.name for device in devices], reduction)
-    precision = best if config.precision == "auto" else config.precision
+    strategy = _join_cluster() if place.workers > 1 else _mirror(config, bool(gpus))
+    team = Team(strategy, place)
+    precision = team.share(lambda: ({}, best if config.precision == "auto" else config.precision))[
+        1
+    ]
     if not gpus:
         set_compiler_flags(precision)
-    replicas = f"{len(devices)} replica{'s' * (len(devices) > 1)}"
+    count = strategy.num_replicas_in_sync
+    replicas = f"{count} replica{'s' * (count > 1)}"
+    if not team.alone:
+        replicas += f" on {place.workers} workers"
     description = f"{'GPU' if gpus else 'CPU'} ({name}), {replicas}, precision {precision}"
     load = config.batch_size * hidden_size
     passes = 1 if gpus else math.ceil(load / _ROWS_TIMES_UNITS_PER_PASS)
-    return Hardware(strategy, bool(gpus), precision, passes, description)
+    return Hardware(strategy, bool(gpus), precision, passes, description, team)
 
 
+def _mirror(config: TrainingConfig, on_gpu: bool) -> tf.distribute.Strategy:
+    devices = tf.config.list_logical_devices("GPU") if on_gpu else _split_processor(config)
+    if config.replicas != "auto":
+        devices = devices[: config.replicas]
+    if len(devices) == 1:
+        return tf.distribute.get_strategy()
+    reduction = None if on_gpu else tf.distribute.ReductionToOneDevice()
+    return tf.distribute.MirroredStrategy([device.name for device in devices], reduction)
+
+
+def _join_cluster() -> tf.distribute.Strategy:
+    """Each worker brings all its GPUs, or else its whole CPU as one replica."""
+    say("Waiting for the other workers of TF_CONFIG.")
+    runtime.keep_freed_memory()
+    try:
+        return tf.distribute.MultiWorkerMirroredStrategy()
+    except (RuntimeError, ValueError, tf.errors.OpError) as error:
+        raise TfbidafError(
+            f"Cannot join the cluster of TF_CONFIG: {str(error).splitlines()[0]} Each worker "
+            "needs a free port, and a process that has not used TensorFlow yet."
+        ) from None
+
+
+@functools.cache
 def processor() -> tuple[str, bool]:
     """Returns the processor's name, and whether it has bfloat16 instructions."""
     info = cpuinfo.get_cpu_info()

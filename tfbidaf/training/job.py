@@ -1,4 +1,4 @@
-"""Settles a run's config, folder and data. Nothing here imports TensorFlow."""
+"""Settles a run's config and folder. Nothing here imports TensorFlow."""
 
 import dataclasses
 import os
@@ -8,9 +8,6 @@ from typing import Any
 
 from tfbidaf.config.loading import differences, load_config, merge, read_settings, validate
 from tfbidaf.config.schema import Config
-from tfbidaf.console import say
-from tfbidaf.data.examples import Example, Tally, digest, hold_out, require_labels
-from tfbidaf.data.sources import read_examples
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import models
 
@@ -25,13 +22,6 @@ class Job:
     vectors: Name | None = None  # As the user gave them, which a bundled `start_from` needs.
 
 
-@dataclasses.dataclass(frozen=True)
-class Data:
-    train: list[Example]
-    dev: list[Example]
-    tally: Tally
-
-
 def define_job(
     config: Name,
     *,
@@ -42,11 +32,16 @@ def define_job(
     out: Name | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> Job:
-    sources = {"data.train": train, "data.dev": dev, "vectors.source": vectors}
+    sources = {
+        "data.train": train,
+        "data.dev": dev,
+        "vectors.source": vectors,
+        "start_from": start_from,
+    }
     given = {key: os.fspath(value) for key, value in sources.items() if value is not None}
     settings = read_settings(config, {**(overrides or {}), **given})
     folder = Path(out).expanduser() if out else Path("runs", Path(config).stem)
-    source = models.find_model(start_from) if start_from else None
+    source = models.find_model(str(settings["start_from"])) if settings.get("start_from") else None
     if source:
         if folder.resolve() == source.resolve():
             raise TfbidafError("--out is the model to start from. Choose another --out.")
@@ -67,45 +62,22 @@ def define_job(
     return Job(resolved, folder, source, vectors)
 
 
-def read_data(config: Config) -> Data:
-    tally = Tally()
-    train = _labelled(str(config.data.train), tally, "--train")
-    if config.data.dev:
-        dev = _labelled(config.data.dev, Tally(), "--dev")  # Scoring needs no offsets.
-    else:
-        train, dev = hold_out(train, config.data.holdout)
-    kind = "dev" if config.data.dev else "held-out"
-    say(f"Read {len(train):,} training questions and {len(dev):,} {kind} questions.")
-    return Data(train, dev, tally)
-
-
-def inputs_digest(job: Job, data: Data) -> str:
-    """Changes if the examples do, or the weights that the run starts from."""
-    texts = [models.checksum(job.start_from / models.WEIGHTS) if job.start_from else ""]
-    for examples in (data.train, data.dev):
-        parts = (
-            (e.title, e.context, e.question, str(e.span), *(e.answers or ())) for e in examples
-        )
-        texts.append(digest([text for part in parts for text in part]))
-    return digest(texts)
-
-
-def _labelled(source: str, tally: Tally, flag: str) -> list[Example]:
-    examples = read_examples(source, tally, flag)
-    require_labels(examples, source)
-    return examples
-
-
 def _inherit(source: Config, settings: dict[str, Any], name: str) -> Config:
     """Takes the model and its way of reading text from `source`, and the rest from `settings`."""
     inherited = source.model_dump(include={"model", "vectors", "text"})
+    if not source.model.output.abstains:
+        inherited["model"]["output"]["no_answer"] = "auto"
     config = validate(merge(inherited, settings), name)
     fixed = [
         phrase
         for key, phrase in differences(source, config).items()
         if key.startswith(("model.", "vectors.")) and not key.startswith("model.dropout")
+        if key != "model.output.no_answer" or source.model.output.abstains
         if key != "vectors.source" or not (source.vectors.source and config.vectors.source)
     ]
+    if source.model.attention.full == "linear":  # Its map has a weight for each position.
+        lengths = ("text.context_tokens", "text.question_tokens")
+        fixed += [phrase for key, phrase in differences(source, config).items() if key in lengths]
     if fixed:
         raise TfbidafError(
             f"--from keeps the model's shape, but {'; '.join(fixed[:3])}. "

@@ -26,28 +26,31 @@ from tfbidaf.training.trainer import Trainer
 
 @dataclasses.dataclass
 class Loop:
-    """A checkpoint is saved before each scoring, so scores never run ahead of the checkpoint."""
+    """A checkpoint is saved before each scoring, so scores never run ahead of the checkpoint.
+
+    Of several workers, the chief alone reads and saves checkpoints, and scores.
+    """
 
     config: Config
     folder: RunFolder
     trainer: Trainer
     plan: BatchPlan
     table: WordTable
-    evaluate: Callable[[Arrays], Scores]
+    evaluate: Callable[[Arrays, int], Scores]  # Takes the weights and the step.
     step: int = 0
     saved_step: int = 0
 
     def run(self, max_steps: int | None = None, score_first: bool = False) -> None:
         """Trains to the end of the schedule or to `max_steps`, from the last checkpoint if any."""
-        if self.folder.started:
-            state, self.step = self.folder.read_checkpoint()
+        hardware, team = self.trainer.hardware, self.trainer.hardware.team
+        if team.anyone(self.folder.started):
+            state, self.step = team.share(self.folder.read_checkpoint)
             self.trainer.restore(state)
             self.saved_step = self.step
             self.folder.rewind_history(self.step)
             say(f"Resuming at step {self.step:,}.")
         last = max(self.step, min(self.plan.steps, max_steps or self.plan.steps))
         every = self.config.training.evaluate_every or self.plan.steps_per_epoch
-        hardware = self.trainer.hardware
         batches = iter(
             hardware.strategy.distribute_datasets_from_function(
                 lambda context: make_dataset(
@@ -59,15 +62,18 @@ class Loop:
         with contextlib.closing(monitor):
             while True:
                 due = self.step == last or self.step % every == 0
-                if due and (self.step or score_first):
+                if due and (self.step or score_first) and team.is_chief:
                     self._score(monitor)
-                if self.step == last or self._out_of_patience(every):
+                if team.anyone(
+                    self.step == last or (team.is_chief and self._out_of_patience(every))
+                ):
                     return
                 self._train(batches, min(last, (self.step // every + 1) * every), monitor)
 
     def _train(self, batches: tf.data.Iterator, until: int, monitor: Monitor) -> None:
+        team = self.trainer.hardware.team
         with _held_signals() as received:
-            while self.step < until and not received:
+            while self.step < until and not team.anyone(bool(received)):
                 began = time.monotonic()
                 rate = schedule.learning_rate(self.config.optimizer, self.step, self.plan.steps)
                 decay = schedule.average_decay(self.config.optimizer, self.step)
@@ -79,22 +85,25 @@ class Loop:
                 if self.step % self.config.training.checkpoint_every == 0:
                     self._save()
             self._save()
-            if received:
+            if team.anyone(bool(received)):
                 say(f"Stopped at step {self.step:,}. The same command resumes from there.")
+                if not received:
+                    raise TfbidafError("Another worker was told to stop.")
 
     def _save(self) -> None:
         if self.step > self.saved_step:
             state = self.trainer.state()
             if not all(np.isfinite(array).all() for array in state.values()):
                 raise self._diverged()
-            self.folder.save_checkpoint(state, self.step)
+            if self.trainer.hardware.team.is_chief:
+                self.folder.save_checkpoint(state, self.step)
             self.saved_step = self.step
 
     def _score(self, monitor: Monitor) -> None:
         if any(row["step"] == self.step and "f1" in row for row in self.folder.history()):
             return
         weights, metric = self.trainer.weights(), self.config.training.keep_best
-        scores = self.evaluate(weights)
+        scores = self.evaluate(weights, self.step)
         is_best = self.step > 0 and scores[metric] > self.folder.best().get(metric, -1)
         if is_best:
             self.folder.save_best(weights, {"step": self.step, **scores})

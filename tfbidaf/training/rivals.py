@@ -17,7 +17,7 @@ def find_rivals(corpus: Corpus) -> np.ndarray:
     """Returns `[rows, 4]` indices into `corpus.windows`, best first, padded with `NONE`.
 
     A rival is a window of the same document that shares rare words with the question, and that
-    does not hold the answer's text.
+    does not hold the answer's text. Unanswerable questions have none.
     """
     stems: dict[str, int] = {}
     stem_of = [0] + [stems.setdefault(word.lower()[:5], len(stems)) for word in corpus.words]
@@ -25,6 +25,7 @@ def find_rivals(corpus: Corpus) -> np.ndarray:
     rivals = np.full((len(corpus.rows), _RIVALS), NONE)
     windows_of = _groups(corpus.window_documents)
     for document, members in _groups(corpus.row_documents).items():
+        members = members[corpus.rows["first"][members] >= 0]
         windows = windows_of[document]
         texts = [tokens[place : place + length] for place, length in corpus.windows[windows]]
         packed = [text.tobytes() for text in texts]

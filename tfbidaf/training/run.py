@@ -1,77 +1,85 @@
 """Assembles a training run from its parts."""
 
+import math
+
 import keras
 import tensorflow as tf
 
-from tfbidaf import scoring
-from tfbidaf.answering.network import build_graph
+from tfbidaf import abstention, scoring
+from tfbidaf.answering.graph import PredictionGraph
+from tfbidaf.answering.judging import judge
+from tfbidaf.answering.network import build_member
 from tfbidaf.answering.reader import Reader
+from tfbidaf.config.schema import Config
 from tfbidaf.console import say
-from tfbidaf.data.vocabulary import Vocabulary
-from tfbidaf.model import build_model, set_weights
-from tfbidaf.storage import models
+from tfbidaf.model import build_model, get_weights, set_weights
 from tfbidaf.storage.run_folder import Arrays, RunFolder
 from tfbidaf.training.batch_plan import BatchPlan
-from tfbidaf.training.corpus import Corpus, encode
-from tfbidaf.training.hardware import choose_hardware
-from tfbidaf.training.job import Data, Job, inputs_digest, read_data
+from tfbidaf.training.hardware import Hardware, choose_hardware
+from tfbidaf.training.inputs import Inputs, Preparer
+from tfbidaf.training.job import Job
 from tfbidaf.training.loop import Loop
+from tfbidaf.training.splits import Data
 from tfbidaf.training.trainer import Trainer
-from tfbidaf.training.word_choice import build_vocabulary, extend_vocabulary
 
 
 def run(job: Job, folder: RunFolder, max_steps: int | None) -> tuple[Reader, Data]:
     """Trains, and returns a reader with the best weights and the data that it was scored on."""
-    config = job.config
-    hardware = choose_hardware(config.training, config.model.hidden_size)
+    hardware = choose_hardware(job.config.training, job.config.model.hidden_size)
     say(f"Training on {hardware.description}.")
-    data = read_data(config)
-    corpus = encode(data.train, config.text, data.tally)
-    data.tally.report()
-    vocabulary, first_weights = _open_run(job, folder, data, corpus)
+    with hardware.team.explaining_failures():
+        inputs = Preparer().prepare(job, folder)
+        hardware.team.require_same(inputs.config, inputs.digest)
+        return train(inputs, folder, hardware, max_steps), inputs.data
 
+
+def train(
+    inputs: Inputs, folder: RunFolder, hardware: Hardware, max_steps: int | None, share: float = 1
+) -> Reader:
+    """Stops after `share` of the steps that the schedule and `max_steps` allow."""
+    config, vocabulary, source = inputs.config, inputs.vocabulary, inputs.source
+    if not folder.started:
+        folder.create(config, vocabulary, inputs.digest, inputs.data.tally.ids)
+    folder.note_hardware(hardware.description)
     keras.utils.set_random_seed(config.seed)
     with hardware.strategy.scope():
         model = build_model(config, vocabulary, hardware.precision)
-    if first_weights:
-        set_weights(model, first_weights)
+    if source:
+        set_weights(model, get_weights(model) | source.weights)  # It may lack a verifier.
     # Scoring has its own float32 model, so it never disturbs the weights being trained.
-    graph, scored_model = build_graph(config, vocabulary)
-    reader = Reader(graph.search)
+    member, scored_model = build_member(config, vocabulary)
+    graph = PredictionGraph([member])
 
-    def evaluate(weights: Arrays) -> scoring.Scores:
+    def evaluate(weights: Arrays, step: int) -> scoring.Scores:
         set_weights(scored_model, weights)
-        answers = reader([e.question for e in data.dev], [e.context for e in data.dev])
-        return scoring.score(data.dev, [answer["answer"] for answer in answers])
+        return _score(graph, config, inputs.data, source.threshold if source and not step else None)
 
-    plan = BatchPlan(corpus, config.training, config.seed)
+    plan = BatchPlan(inputs.corpus, config.training, config.seed)
     size = sum(weight.numpy().size for weight in model.trainable_weights)
     say(f"{size:,} trained weights, {plan.steps:,} steps, {plan.steps_per_epoch:,} to an epoch.")
     if not hardware.on_gpu:
         say(f"Passage lengths to compile, each at its first step: {plan.buckets.tolist()}.")
-    table = graph.describer(tf.constant(corpus.words))
+    table = member.describer(tf.constant(inputs.corpus.words))
     loop = Loop(config, folder, Trainer(model, config.optimizer, hardware), plan, table, evaluate)
-    loop.run(max_steps, score_first=job.start_from is not None)
-    set_weights(scored_model, folder.best_weights())
-    return reader, data
+    last = math.ceil(share * min(plan.steps, max_steps or plan.steps))
+    loop.run(last, score_first=config.start_from is not None)
+    team = hardware.team
+    best, notes = team.share(lambda: (folder.best_weights(), folder.best()))
+    set_weights(scored_model, best)
+    return Reader(graph, notes.get("threshold", abstention.NEVER))
 
 
-def _open_run(
-    job: Job, folder: RunFolder, data: Data, corpus: Corpus
-) -> tuple[Vocabulary, Arrays | None]:
-    """Returns the run's vocabulary, and the weights to start from if it is a new fine-tuning."""
-    inputs = inputs_digest(job, data)
-    if folder.started:
-        folder.require_inputs(inputs)
-        return models.read_vocabulary(folder.path, job.config), None
-    weights = None
-    if job.start_from:
-        source = models.read_model(job.start_from, job.vectors)
-        weights = source.weights
-        is_bundle = "hub_vectors" in models.read_manifest(job.start_from)
-        vectors = (source.config if is_bundle else job.config).vectors
-        vocabulary = extend_vocabulary(source.vocabulary, corpus.counts(), vectors)
-    else:
-        vocabulary = build_vocabulary(corpus.counts(), job.config.vectors)
-    folder.create(job.config, vocabulary, inputs, data.tally.ids)
-    return vocabulary, weights
+def _score(
+    graph: PredictionGraph, config: Config, data: Data, threshold: float | None
+) -> scoring.Scores:
+    """Scores the dev set at `threshold`, or else at the config's, or else at a newly fitted one."""
+    verdicts = judge(graph, data.dev)
+    if not graph.abstains:
+        return abstention.score_verdicts(data.dev, verdicts, abstention.NEVER)
+    if threshold is None:
+        threshold = config.abstention.threshold
+    if threshold is None:
+        held = verdicts if data.calibration is data.dev else judge(graph, data.calibration)
+        share = config.abstention.unanswerable_share
+        threshold = abstention.fit_threshold(data.calibration, held, share)
+    return abstention.score_verdicts(data.dev, verdicts, threshold) | {"threshold": threshold}

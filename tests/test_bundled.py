@@ -1,4 +1,4 @@
-"""The bundled reader. It is also a stored model of format version 1, which must keep loading."""
+"""The bundled readers. They are also stored models of format version 1, which must keep loading."""
 
 import re
 import shlex
@@ -28,14 +28,14 @@ def vectors():
         pytest.skip(f"needs {pin['repository']} from the hub, or in its cache")
 
 
-def test_it_is_small_and_holds_the_weights_of_fast_yaml():
-    assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 5_000_000
-    config = load_config(FOLDER / models.CONFIG)
-    assert config.model_dump(exclude={"data"}) == load_config("fast.yaml").model_dump(
-        exclude={"data"}
-    )
+@pytest.mark.parametrize(("name", "recipe"), [("squad1", "fast.yaml"), ("squad2", "fast-v2.yaml")])
+def test_it_is_small_and_holds_the_weights_of_its_recipe(name, recipe):
+    folder, sources = models.BUNDLED / name, {"data", "start_from"}
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 5_000_000
+    config = load_config(folder / models.CONFIG)
+    assert config.model_dump(exclude=sources) == load_config(recipe).model_dump(exclude=sources)
     model = build_model(config, Vocabulary(["", "?"], np.zeros((2, 384), np.float32), 0))
-    stored = {name: array.shape for name, array in read_arrays(FOLDER / models.WEIGHTS)[0].items()}
+    stored = {key: array.shape for key, array in read_arrays(folder / models.WEIGHTS)[0].items()}
     assert stored == {weight.path: weight.shape for weight in model.trainable_weights}
 
 

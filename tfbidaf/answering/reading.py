@@ -1,0 +1,85 @@
+"""Runs one model over passages of any length, a few windows at a time."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from tfbidaf.config.schema import TextConfig
+from tfbidaf.text import windows
+from tfbidaf.text.inputs import WordDescriber, model_inputs, padded_rows
+from tfbidaf.text.tokenizer import Tokens
+
+Arrays = dict[str, tf.Tensor]
+
+_WINDOWS_AT_ONCE = 32
+
+
+class Member(NamedTuple):
+    """One model of a reader. `network` maps the model's inputs to its outputs."""
+
+    network: Callable[[Arrays], Arrays]
+    describer: WordDescriber
+    text: TextConfig
+    abstains: bool = False
+
+
+class Reading(NamedTuple):
+    """Each token takes its values from the one window that owns it."""
+
+    places: tf.Tensor  # In the tokens of all questions and passages, `[T]`.
+    logits: tf.Tensor  # For the start and the end, `[2, T]`.
+    odds: tf.Tensor | None  # The window's log-odds of no answer, `[2, T]`.
+
+
+def read(member: Member, tokens: Tokens, count: tf.Tensor, owners: tf.Tensor) -> Reading:
+    """Reads each passage whose question has words. `tokens` starts with the `count` questions."""
+    words, indices = tf.unique(tokens.words)
+    table, rows = member.describer(words), indices + 1
+    lengths = tokens.splits[1:] - tokens.splits[:-1]
+    asked = tf.cast(tf.gather(lengths, owners) > 0, tf.int32)
+    cuts = windows.cut(lengths[count:] * asked, member.text)
+
+    def read_some(first: tf.Tensor) -> list[tf.Tensor]:
+        some = windows.Windows(*(column[first : first + _WINDOWS_AT_ONCE] for column in cuts))
+        starts = tf.gather(tokens.splits, some.passage + count) + some.start
+        questions = tf.gather(owners, some.passage)
+        question_starts = tf.gather(tokens.splits, questions)
+        question_lengths = tf.gather(lengths, questions)
+        width = tf.reduce_max(some.length)
+        context = padded_rows(rows, starts, some.length, width)
+        question = padded_rows(
+            rows, question_starts, question_lengths, tf.reduce_max(question_lengths)
+        )
+        outputs = member.network(model_inputs(table, context, question))
+        columns = tf.range(width)
+        owned = tf.where(
+            (columns >= tf.expand_dims(some.owned_from, 1))
+            & (columns < tf.expand_dims(some.owned_to, 1))
+        )
+        places = tf.expand_dims(starts, 1) + columns
+        found = [tf.gather_nd(each, owned) for each in (places, outputs["start"], outputs["end"])]
+        if member.abstains:
+            found += tf.unstack(tf.gather(outputs["no_answer"], owned[:, 0]), 2, axis=1)
+        return found
+
+    types = [tf.int32] + [tf.float32] * (4 if member.abstains else 2)
+    places, start, end, *odds = collect(read_some, tf.size(cuts.start), _WINDOWS_AT_ONCE, types)
+    return Reading(places, tf.stack([start, end]), tf.stack(odds) if odds else None)
+
+
+def collect(
+    body: Callable[[tf.Tensor], list[tf.Tensor]], end: tf.Tensor, step: int, types: list[tf.DType]
+) -> list[tf.Tensor]:
+    """Joins the vectors that `body` returns for each of `range(0, end, step)`, one at a time."""
+
+    def extend(at: tf.Tensor, *joined: tf.Tensor) -> list[tf.Tensor]:
+        return [at + step, *(tf.concat(pair, 0) for pair in zip(joined, body(at), strict=True))]
+
+    return tf.while_loop(
+        lambda at, *_: at < end,
+        extend,
+        [tf.constant(0), *(tf.zeros([0], dtype) for dtype in types)],
+        shape_invariants=[tf.TensorShape([]), *[tf.TensorShape([None])] * len(types)],
+        parallel_iterations=1,
+    )[1:]

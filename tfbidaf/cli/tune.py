@@ -1,0 +1,67 @@
+"""Searches for good settings with Keras Tuner, or resumes the search in --out."""
+
+import argparse
+import contextlib
+import os
+import shlex
+
+from tfbidaf import runtime
+from tfbidaf.cli import common
+from tfbidaf.console import say
+from tfbidaf.errors import TfbidafError
+from tfbidaf.search.folder import SearchFolder
+from tfbidaf.search.plan import Plan, read_plan
+from tfbidaf.training.splits import inputs_digest
+
+_CLUSTER_VARIABLES = ("KERASTUNER_TUNER_ID", "KERASTUNER_ORACLE_IP", "KERASTUNER_ORACLE_PORT")
+
+
+@common.command
+def main(arguments: common.Arguments) -> None:
+    parser = argparse.ArgumentParser(prog="tfbidaf-tune", description=__doc__)
+    common.add_training_options(parser, "search.yaml", "only recorded in the winning config")
+    parser.add_argument("--trials", type=common.positive, metavar="N", help="how many, in all")
+    options = parser.parse_args(arguments)
+    flags = {"data.train": options.train, "data.dev": options.dev, "trials": options.trials}
+    given = common.overrides(options) | {key: v for key, v in flags.items() if v is not None}
+    plan = read_plan(options.config, options.out, options.vectors, given)
+    folder, is_worker = SearchFolder(plan.out), _is_worker()
+    with contextlib.nullcontext() if is_worker else folder.claim():
+        runtime.import_tensorflow()
+        from tfbidaf.search import tuner
+        from tfbidaf.training.inputs import Preparer
+
+        tuner.leave_gpus_to_trials()
+        preparer, job = Preparer(), plan.trial_job({}, plan.out)
+        digest = inputs_digest(job, preparer.data(job.config))
+        if is_worker:
+            folder.wait_for_chief()
+        folder.require(plan, digest)
+        tuner.search(plan, folder, preparer, options.max_steps, is_worker)
+        if is_worker:
+            say("No trial is left. The chief writes the results.")
+        else:
+            _finish(plan, folder)
+
+
+def _is_worker() -> bool:
+    missing = [name for name in _CLUSTER_VARIABLES if name not in os.environ]
+    if 0 < len(missing) < len(_CLUSTER_VARIABLES):
+        raise TfbidafError(f"To search on several machines, also set {' and '.join(missing)}.")
+    return not missing and "chief" not in os.environ["KERASTUNER_TUNER_ID"]
+
+
+def _finish(plan: Plan, folder: SearchFolder) -> None:
+    from tfbidaf.search.summary import BEST, summarise
+
+    results = folder.results()
+    if len(results) < plan.config.trials:
+        say(f"\nStopped after {len(results)} trials: the space has no untried point left.")
+    print(summarise(plan, folder), flush=True)
+    out, best = shlex.quote(str(plan.out)), shlex.quote(str(folder.run_folder(results[0].trial)))
+    say(
+        f"\nThe plot is {plan.out / 'scores.png'}, and the best trial's model is {best}.\n"
+        "What to run next:\n"
+        f"  tfbidaf-train --config {out}/{BEST} --out {out}-winner\n"
+        f"  tensorboard --logdir {out}/tensorboard"
+    )

@@ -1,0 +1,1 @@
+"""The analyses of both reports, as one HTML page."""

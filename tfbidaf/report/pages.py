@@ -1,0 +1,57 @@
+"""Fills the templates, which escape everything that is not marked as markup."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from tfbidaf.answering.attention import NoAttentionError
+from tfbidaf.answering.reader import Reader
+from tfbidaf.storage import files
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("tfbidaf.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    page = _TEMPLATES.get_template(template).render(values)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    files.write_bytes(path, page.encode(errors="replace"))
+
+
+def write_explanation(path: Path, reader: Reader, question: str, context: str) -> None:
+    view = attention_view(reader, question, context)
+    if "missing" in view:
+        raise NoAttentionError(f"{view['missing']} Leave --explain out.")
+    write_page(path, "explain.html", question=question, view=view)
+
+
+def attention_view(reader: Reader, question: str, context: str) -> dict[str, Any]:
+    """What the `attention` macro draws, or under `missing` the reason why there is nothing."""
+    try:
+        found = reader.attention(question, context)
+    except NoAttentionError as error:
+        return {"missing": str(error)}
+    answer, spans = reader(question, context), found["context_spans"]
+    weights = found["question_to_context"]
+    tokens = [
+        {
+            "text": context[start:end],
+            "before": context[spans[at - 1][1] : start] if at else "",
+            "is_answer": answer["start"] <= start < answer["end"],
+            "weight": 0 if weights is None else float(weights[at]),
+        }
+        for at, (start, end) in enumerate(spans)
+    ]
+    return {
+        "answer": answer,
+        "tokens": tokens,
+        "rows": list(zip(found["question_tokens"], found["context_to_question"].T, strict=True)),
+        "heaviest": max(token["weight"] for token in tokens),
+        "is_window": bool(context[: spans[0][0]].strip() or context[spans[-1][1] :].strip()),
+    }

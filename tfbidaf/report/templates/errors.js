@@ -1,0 +1,79 @@
+// Filters and draws the errors. Text from the data only ever becomes text nodes.
+const PAGE = 20;
+const MARGIN = 500; // Characters shown on each side of a span.
+const { passages, errors } = JSON.parse(document.getElementById("error-data").textContent);
+const [form, list, count, more] = ["filters", "list", "count", "more"].map((id) =>
+  document.getElementById(id),
+);
+const lowered = passages.map((passage) => passage.toLowerCase());
+let matching = [];
+
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  node.className = className;
+  node.append(...children);
+  return node;
+}
+
+function markedPassage(error) {
+  const text = Array.from(passages[error.passage]); // Spans count code points.
+  const spans = [error.gold, error.predicted].filter(Boolean);
+  const shown = (spans.length ? spans : [[0, MARGIN]]).map(([start, end]) => [
+    Math.max(0, start - MARGIN),
+    Math.min(text.length, end + MARGIN),
+  ]);
+  const cuts = [...new Set([0, text.length, ...spans.flat(), ...shown.flat()])];
+  cuts.sort((a, b) => a - b);
+  const pieces = cuts.slice(1).map((end, at) => {
+    const inside = (span) => span && span[0] <= cuts[at] && end <= span[1];
+    if (!shown.some(inside)) return " […] ";
+    const piece = text.slice(cuts[at], end).join("");
+    const classes = ["gold", "predicted"].filter((name) => inside(error[name]));
+    return classes.length ? element("mark", classes.join(" "), piece) : piece;
+  });
+  return element("p", "passage", ...pieces);
+}
+
+function card(error) {
+  const chosen = (name) => form.elements[name].options[error[name] + 1].text;
+  const facts = [chosen("model"), chosen("kind"), `F1 ${error.f1}`, `score ${error.score}`];
+  facts.push(`id ${error.id}`);
+  if (error.unknown.length) facts.push(`out of vocabulary: ${error.unknown.join(", ")}`);
+  return element(
+    "article",
+    "",
+    element("p", "", element("b", "question", error.question)),
+    element("p", "", `Gold: ${error.golds.join(" | ") || "(no answer)"}`),
+    element("p", "", `Predicted: ${error.answer || "(no answer)"}`),
+    markedPassage(error),
+    element("p", "note", facts.join(" · ")),
+  );
+}
+
+function showMore() {
+  const done = list.children.length;
+  list.append(...matching.slice(done, done + PAGE).map(card));
+  more.hidden = list.children.length === matching.length;
+}
+
+function filter() {
+  const fields = form.elements;
+  const text = fields.text.value.trim().toLowerCase();
+  const inPassage = lowered.map((passage) => passage.includes(text));
+  const agrees = (error, name) => !fields[name].value || error[name] === Number(fields[name].value);
+  matching = errors.filter(
+    (error) =>
+      ["model", "kind", "word", "topic"].every((name) => agrees(error, name)) &&
+      (!fields.unknown.checked || error.unknown.length > 0) &&
+      (inPassage[error.passage] || `${error.id} ${error.question}`.toLowerCase().includes(text)),
+  );
+  const number = (items) => items.length.toLocaleString("en");
+  count.textContent = `${number(matching)} of ${number(errors)} errors`;
+  list.replaceChildren();
+  showMore();
+}
+
+form.addEventListener("input", filter);
+form.addEventListener("submit", (event) => event.preventDefault());
+more.addEventListener("click", showMore);
+filter();
