@@ -130,12 +130,12 @@ def test_a_word_that_training_never_saw_keeps_its_vector(eager):
 
 
 def probe(name, layers, **changes):
-    """Returns the model's outputs, and the (first) inputs and outputs of the named layers."""
+    """Returns the inputs and outputs of the named layers, and under `model` the model's."""
     model = build_member(variant(name, **{"model.modeling.layers": 0, **changes}), VOCABULARY)[1]
     randomise(model)
     taps = {each: [model.get_layer(each).input, model.get_layer(each).output] for each in layers}
     with use_path("block"):
-        found = keras.Model(model.input, {**taps, **model.output})(inputs := arrays(model))
+        found = keras.Model(model.input, {**taps, "model": model.output})(inputs := arrays(model))
     return keras.tree.map_structure(np.asarray, found), inputs
 
 
@@ -163,8 +163,8 @@ def test_self_attention_alone_hides_the_question():
 def test_two_pointers_average_their_distributions():
     found, _ = probe("fiore-two-pointers", ["start", "second_start"])
     mean = sum(tf.nn.softmax(found[name][1]) for name in ("start", "second_start")) / 2
-    np.testing.assert_allclose(tf.sigmoid(found["no_answer"][:, 0]), mean[:, 0], atol=1e-6)
-    np.testing.assert_allclose(np.exp(found["start"]), mean[:, 1:], atol=1e-6)
+    np.testing.assert_allclose(tf.sigmoid(found["model"]["no_answer"][:, 0]), mean[:, 0], atol=1e-6)
+    np.testing.assert_allclose(np.exp(found["model"]["start"]), mean[:, 1:], atol=1e-6)
 
 
 def test_drqa_features_join_the_context_and_zeros_the_question():

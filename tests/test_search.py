@@ -7,6 +7,7 @@ import psutil
 import pytest
 from support import TINY, finish, free_ports, keepers, started, wait_until, write_json
 
+import tfbidaf
 from tfbidaf.cli import tune
 from tfbidaf.config.loading import load_config
 from tfbidaf.search.folder import SearchFolder
@@ -148,8 +149,8 @@ def trial_process(search):
 
 
 def test_a_search_outlives_a_killed_trial_and_resumes_after_its_own_kill(flags, folder):
-    settings = {"trials": 2, "trial": {"training": {"steps": 100_000, "checkpoint_every": 2}}}
-    arguments = flags({"seed": [1, 2]}, **settings)
+    endless = {"steps": 100_000, "evaluate_every": 100_000, "checkpoint_every": 2}
+    arguments = flags({"seed": [1, 2]}, trials=2, trial={"training": endless})
     second = RunFolder(folder.run_folder("1"))
     with started("tune", *arguments) as search:
         wait_until(lambda: trial_process(search), search)
@@ -157,8 +158,8 @@ def test_a_search_outlives_a_killed_trial_and_resumes_after_its_own_kill(flags, 
         wait_until((second.path / CHECKPOINT).exists, search)
         trial = trial_process(search)
         search.kill()
-        wait_until_gone = psutil.wait_procs([trial], timeout=3)[1]
-        assert all(each.status() == psutil.STATUS_ZOMBIE for each in wait_until_gone)
+        left = psutil.wait_procs([trial], timeout=3)[1]
+        assert all(each.status() == psutil.STATUS_ZOMBIE for each in left)
     step = second.read_checkpoint()[1]
     with started("tune", *arguments, f"--max-steps={step + 2}") as search:
         printed, messages = finish(search)
@@ -171,8 +172,6 @@ def test_a_search_outlives_a_killed_trial_and_resumes_after_its_own_kill(flags, 
 
 
 def test_a_chief_spreads_trials_over_two_workers(flags, folder, tmp_path):
-    import tfbidaf
-
     arguments = flags({"optimizer.learning_rate": [0.01, 1e30]}, trials=2)
     place = {"KERASTUNER_ORACLE_IP": "127.0.0.1", "KERASTUNER_ORACLE_PORT": str(*free_ports(1))}
     with (

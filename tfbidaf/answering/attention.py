@@ -1,5 +1,6 @@
 """Reads the attention weights that a model used for one question."""
 
+import warnings
 from typing import TypedDict
 
 import numpy as np
@@ -50,7 +51,9 @@ def read_attention(member: Member, question: str, context: str, near: int) -> At
     distinct, places = tf.unique(words)
     rows = tf.expand_dims(places + 1, 0)
     inputs = model_inputs(member.describer(distinct), rows[:, asked:], rows[:, :asked])
-    outputs = {name: value.numpy()[0] for name, value in member.network(inputs).items()}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "You are using a softmax")  # Of a one-word text.
+        outputs = {name: value.numpy()[0] for name, value in member.network(inputs).items()}
     if "to_question" not in outputs:
         raise NoAttentionError("This model does not attend from the context to the question.")
     return Attention(

@@ -133,5 +133,5 @@ def _nll(belief: Distribution, starts: tf.Tensor, ends: tf.Tensor, gold: tf.Tens
     edges = tf.equal(counts * overlaps, 1)
     chosen = tf.reduce_max(tf.where(edges, belief.tokens, -float("inf")), axis=1)
     if belief.none is not None:
-        chosen = tf.where(gold[1] > 0, chosen, belief.none)
+        chosen = tf.where(gold[1] != 0, chosen, belief.none)
     return -tf.reduce_sum(chosen)

@@ -10,7 +10,7 @@ from tfbidaf.answering.batching import in_batches, text_tensor
 from tfbidaf.answering.graph import PredictionGraph
 from tfbidaf.data.examples import Example
 
-_NOT_FOUND = (1, 1)  # A span that overlaps no token, for a gold answer that is not in the passage.
+_NOT_FOUND = (-1, -1)  # It overlaps no token, like a gold answer that is not in the passage.
 
 
 def judge(graph: PredictionGraph, examples: Sequence[Example]) -> list[Verdict]:

@@ -36,7 +36,9 @@ class Dimension(Section):
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
         if [self.choice, self.integer, self.linear, self.log].count(None) != 3:
-            raise ValueError("give a list of choices, or one of integer, linear and log")
+            raise ValueError(
+                "give a list of choices, or one of integer, linear and log, as in {log: [0.001, 0.1]}"
+            )
         if not self.choice and self.ends[0] >= self.ends[1]:
             raise ValueError("a range is [lowest, highest]")
         if self.log and self.log[0] <= 0:
@@ -48,7 +50,8 @@ class Dimension(Section):
 
 def _as_dimension(value: Any) -> Any:
     if isinstance(value, dict):
-        return value
+        kinds = {str(kind).lower(): ends for kind, ends in value.items()}
+        return kinds if kinds.keys() <= Dimension.model_fields.keys() else {}
     return {"choice": value if isinstance(value, list) else [value]}
 
 
@@ -59,7 +62,7 @@ def _dotted(space: Any, prefix: str = "") -> Any:
     flat: dict[str, Any] = {}
     for key, value in space.items():
         is_section = isinstance(value, dict) and any(
-            isinstance(inner, dict | list) and name not in Dimension.model_fields
+            isinstance(inner, dict | list) and str(name).lower() not in Dimension.model_fields
             for name, inner in value.items()
         )
         if is_section and "." not in str(key):

@@ -1,0 +1,112 @@
+"""Writes the results page. Only a whole, unchanged run stands beside a reported score."""
+
+import statistics
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from string import Template
+
+from records import Record
+from rows import Row
+from tabulate import tabulate
+
+_SCORES = {"exact": "EM", "f1": "F1", "AvNA": "AvNA", "avna": "AvNA"}
+_COMPARED = {"f1": "F1", "HasAns_span_f1": "Best-span F1", "NLL": "NLL"}
+
+
+def write_page(path: Path, rows: Mapping[str, Row], records: Sequence[Record]) -> None:
+    reports = sorted({row.report for row in rows.values()})
+    blundell_li, fiore = (
+        _table(
+            ["Source", "Row", "Config", "Reported", "Ours, in full"],
+            [_row_cells(row, records) for row in rows.values() if row.report == report],
+        )
+        for report in reports
+    )
+    others = [record for record in records if not record.is_full]
+    text = Template(Path(__file__).with_name("page.md").read_text("utf-8")).substitute(
+        blundell_li=blundell_li,
+        fiore=fiore,
+        reduced=_table(["Config", "Changes", "Scores"], [_reduced_cells(each) for each in others]),
+        comparisons=_table(
+            ["Config", "Against", "Score", "Reported gain", "Our gain", "Seed spread", "Verdict"],
+            _comparisons(rows, [record for record in others if record.is_finished]),
+        ),
+    )
+    path.write_text(text, "utf-8")
+
+
+def _table(headers: list[str], cells: list[list[str]]) -> str:
+    if not cells:
+        return "Not run."
+    return tabulate(cells, headers, "github", disable_numparse=True)
+
+
+def _scores(scores: Mapping[str, float], digits: str = ".2f") -> str:
+    return ", ".join(
+        f"{name} {scores[key]:{digits}}" for key, name in _SCORES.items() if key in scores
+    )
+
+
+def _result(record: Record) -> str:
+    budget = f"{record.examples:,} examples in {record.seconds / 60:.0f} min"
+    files = f", from {', '.join(record.sources)}" if record.sources else ""
+    return (
+        f"{_scores(record.scores)} on {record.scores['total']:,} questions "
+        f"(seed {record.seed}, {budget} on {' and '.join(record.hardware)}{files})"
+    )
+
+
+def _row_cells(row: Row, records: Sequence[Record]) -> list[str]:
+    full = [_result(each) for each in records if each.config == row.config and each.is_full]
+    reported = row.reported if isinstance(row.reported, str) else _scores(row.reported, "g")
+    return [row.source, row.name, f"`{row.config}.yaml`", reported, "; ".join(full) or "not run"]
+
+
+def _reduced_cells(record: Record) -> list[str]:
+    changes = [f"{key} {value}" for key, value in record.changes.items()]
+    if not record.is_finished:
+        planned = f" of {record.planned_steps:,}" if record.planned_steps else ""
+        changes.append(f"stopped at step {record.steps:,}{planned}")
+    return [f"`{record.config}.yaml`", ", ".join(changes), _result(record)]
+
+
+def _comparisons(rows: Mapping[str, Row], records: Sequence[Record]) -> list[list[str]]:
+    """Compares each config with the one that it extends, where both have had one budget."""
+
+    def runs(config: str | None, like: Record) -> list[Record]:
+        budget = like.examples, like.sources
+        return [r for r in records if r.config == config and (r.examples, r.sources) == budget]
+
+    cells = []
+    for record in {(r.config, r.examples): r for r in records}.values():
+        row = rows[record.config]
+        if not (row.base and (against := runs(row.base, record))):
+            continue
+        base_f1 = rows[row.base].f1
+        reported = None if row.f1 is None or base_f1 is None else row.f1 - base_f1
+        for key in _COMPARED if "HasAns_span_f1" in record.scores else ["f1"]:
+            sides = [[r.scores[key] for r in side] for side in (runs(row.config, record), against)]
+            gain = (statistics.fmean(sides[0]) - statistics.fmean(sides[1])) * (-1) ** (
+                key == "NLL"
+            )
+            spread = max(max(s) - min(s) for s in sides) if min(map(len, sides)) > 1 else None
+            cells.append(
+                [
+                    f"`{row.config}.yaml`",
+                    f"`{row.base}.yaml`",
+                    _COMPARED[key],
+                    f"{reported:+.2f}" if reported is not None and key == "f1" else "",
+                    f"{gain:+.2f}",
+                    "one seed" if spread is None else f"{spread:.2f}",
+                    _verdict(reported, gain, spread),
+                ]
+            )
+    return cells
+
+
+def _verdict(reported: float | None, gain: float, spread: float | None) -> str:
+    if spread is not None and abs(gain) <= spread:
+        return "smaller than the spread"
+    if reported is None:
+        return ""
+    return "same order" if (gain > 0) == (reported > 0) else "opposite order"

@@ -1,0 +1,69 @@
+"""What the page needs from each run folder. A JSON file keeps it, since folders are not shipped."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from tfbidaf.config.loading import differences, flatten, load_config, shipped_folder
+from tfbidaf.storage import files, models
+from tfbidaf.storage.run_folder import FREE_KEYS, RunFolder
+
+
+@dataclasses.dataclass(frozen=True)
+class Record:
+    """`changes` are the settings that differ from the row's config, apart from its `sources`."""
+
+    config: str
+    seed: int
+    changes: dict[str, Any]
+    sources: list[str]
+    steps: int
+    planned_steps: int | None
+    examples: int
+    seconds: float
+    hardware: list[str]
+    scores: dict[str, float]
+
+    @property
+    def is_finished(self) -> bool:
+        return self.steps == self.planned_steps
+
+    @property
+    def is_full(self) -> bool:
+        return self.is_finished and not self.changes
+
+
+def read_run(path: Path) -> Record:
+    """The folder's name is that of its config, then `+` and anything."""
+    folder, name = RunFolder(path), path.name.partition("+")[0]
+    config, shipped = folder.config(), load_config(shipped_folder() / f"{name}.yaml")
+    settings, history = flatten(config.model_dump()), folder.history()
+    changed = differences(shipped, config)
+    sources = [key for key in ("data.train", "data.dev", "vectors.source") if key in changed]
+    ignored = {"seed", *sources, *FREE_KEYS} - {"start_from"}
+    if not config.data.dev:  # Its score is then not on the reports' dev set.
+        ignored.remove("data.dev")
+    steps = int(max(row["step"] for row in history if "f1" in row))
+    return Record(
+        name,
+        config.seed,
+        {key: settings.get(key) for key in changed if key not in ignored},
+        [Path(settings[key] or "none").name for key in sources],
+        steps,
+        config.training.steps,
+        steps * config.training.batch_size,
+        max(row["seconds"] for row in history if row["step"] <= steps),
+        folder.hardware(),
+        folder.best(),
+    )
+
+
+def update(store: Path, runs: Path, configs: set[str]) -> list[Record]:
+    """Adds the scored runs under `runs` to `store`, and returns all that it then holds."""
+    kept = files.read_json(store) if store.exists() else {}
+    for weights in runs.glob(f"*/{models.WEIGHTS}"):
+        if weights.parent.name.partition("+")[0] in configs:
+            kept[weights.parent.name] = dataclasses.asdict(read_run(weights.parent))
+    store.parent.mkdir(parents=True, exist_ok=True)
+    files.write_json(store, dict(sorted(kept.items())))
+    return [Record(**kept[name]) for name in sorted(kept)]
