@@ -8,6 +8,10 @@ import pytest
 import tensorflow as tf
 from support import Mirror, run_command
 
+import tfbidaf
+from tfbidaf.data.vectors import download_table
+from tfbidaf.storage import models
+
 # Two logical processors, so that tests in this process can use two replicas.
 tf.config.set_logical_device_configuration(
     tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2
@@ -55,9 +59,16 @@ def quickstart(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def reader(quickstart):
-    import tfbidaf
-
     return tfbidaf.load(quickstart[0])
+
+
+@pytest.fixture(scope="session")
+def bundled_vectors():
+    pin = models.read_manifest(models.BUNDLED / "squad1")["hub_vectors"]
+    try:
+        return download_table(pin["repository"], pin["revision"])
+    except tfbidaf.TfbidafError:
+        pytest.skip(f"needs {pin['repository']} from the hub, or in its cache")
 
 
 @pytest.fixture

@@ -16,8 +16,9 @@ from tfbidaf.report import groups
 from tfbidaf.report.facts import describe
 
 MARKUP = '</script><img src=x onerror="document.title=1"> $\\frac{ & <b>'
+GOLD = f"{MARKUP} Zyx"  # Too long to be predicted, so it is always among the errors.
 ODD = [
-    {"id": MARKUP, "context": f"🐝 {MARKUP} Zyx keeps bees.", "question": "$\\x$ <i>who</i>?"},
+    {"id": MARKUP, "context": f"🐝 {GOLD} sang.", "question": "$\\x$ <i>who</i>?", "answers": GOLD},
     {"id": "cjk", "context": "小林住在杭州。Zyx", "question": "谁?"},
     {"id": "blank", "context": "Zyx", "question": " "},
 ]
@@ -46,7 +47,7 @@ def written(quickstart, tmp_path_factory):
         {"context": e.context, "question": e.question, "answers": e.answers}
         for e in read_examples("sample")[:60]
     ]
-    rows += [{**row, "answers": "Zyx"} for row in ODD] + [{**rows[0], "answers": []}]
+    rows += [{"answers": "Zyx", **row} for row in ODD] + [{**rows[0], "answers": []}]
     other = shutil.copytree(quickstart[0], folder / "$x^$ <u>")
     flags = [f"--model={quickstart[0]}", f"--model={other}", f"--out={folder / 'report.html'}"]
     assert report.main([*flags, f"--data={write_json(folder / 'data.json', rows)}"]) == 0
@@ -80,7 +81,7 @@ def test_errors_can_be_filtered_and_have_their_spans_marked(page, written):
     page.check("[name=unknown]")
     card = page.locator("article")
     assert card.locator(".passage").text_content() == ODD[0]["context"]
-    assert "".join(card.locator(".gold").all_text_contents()) == "Zyx"
+    assert "".join(card.locator(".gold").all_text_contents()) == GOLD
     predicted = "".join(card.locator(".predicted").all_text_contents())
     assert f"Predicted: {predicted}" in card.text_content()
     assert "Zyx" in card.locator(".note").inner_text()

@@ -71,7 +71,7 @@ def _model_summary(data: Dataset, outcome: Outcome) -> dict[str, Any]:
         "calibration_error": np.average(np.abs(score - right), weights=count),
         "by_vocabulary": [
             (int(members.sum()), groups.estimate(outcome.f1[members]) if members.any() else None)
-            for members in (has_unknown, ~has_unknown)
+            for members in (has_unknown & data.answerable, ~has_unknown & data.answerable)
         ],
     }
 

@@ -10,6 +10,7 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from tfbidaf.report.facts import Dataset, Outcome
@@ -70,7 +71,7 @@ def learning_curves(outcomes: Sequence[Outcome]) -> Markup:
             panel.plot(*points, marker=marker, color=f"C{number}", linewidth=1)
         panel.set(xlabel="Examples seen", ylabel=label)
         panel.xaxis.set_major_formatter(EngFormatter(sep=""))
-    return _svg(figure, outcomes)
+    return _svg(figure, outcomes, [bool(outcome.history) for outcome in outcomes])
 
 
 def group_scores(rows: Sequence[Row], outcomes: Sequence[Outcome]) -> Markup:
@@ -139,7 +140,7 @@ def no_answer_probabilities(data: Dataset, outcomes: Sequence[Outcome]) -> Marku
                 panel.axvline(outcome.scores["threshold"], linestyle=":", color=f"C{number}")
         panel.set(title=title, xlabel="No-answer probability (dotted: the threshold)")
     panels[0].set_ylabel("Questions")
-    return _svg(figure, outcomes)
+    return _svg(figure, outcomes, ["threshold" in outcome.scores for outcome in outcomes])
 
 
 def _figure(columns: int, height: float, sharey: bool = False) -> tuple[Figure, list[Axes]]:
@@ -152,10 +153,11 @@ def _label(text: str) -> str:
     return text if len(text) <= 40 else text[:39] + "…"
 
 
-def _svg(figure: Figure, outcomes: Sequence[Outcome] = ()) -> Markup:
+def _svg(figure: Figure, outcomes: Sequence[Outcome] = (), drawn: Sequence[bool] = ()) -> Markup:
     if len(outcomes) > 1:
-        keys = [matplotlib.lines.Line2D([], [], color=f"C{n}") for n in range(len(outcomes))]
-        names = [_label(outcome.name) for outcome in outcomes]
+        numbers = [n for n in range(len(outcomes)) if not drawn or drawn[n]]
+        keys = [Line2D([], [], color=f"C{n}") for n in numbers]
+        names = [_label(outcomes[n].name) for n in numbers]
         figure.legend(keys, names, loc="outside upper right", ncols=4, frameon=False)
     text = io.StringIO()
     figure.savefig(

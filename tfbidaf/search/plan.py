@@ -37,7 +37,7 @@ class Dimension(Section):
     def _is_one_kind(self) -> Self:
         if [self.choice, self.integer, self.linear, self.log].count(None) != 3:
             raise ValueError(
-                "give a list of choices, or one of integer, linear and log, as in {log: [0.001, 0.1]}"
+                "give a list of choices, or one of integer, linear and log, as in {log: [0.01, 1]}"
             )
         if not self.choice and self.ends[0] >= self.ends[1]:
             raise ValueError("a range is [lowest, highest]")
