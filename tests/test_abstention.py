@@ -40,7 +40,7 @@ def test_the_threshold_is_fitted_and_strict():
 def test_no_threshold_parts_a_tie():
     data = cases((True, 0.5), (False, 0.5))
     assert score_verdicts(*data, fit_threshold(*data))["exact"] == 50
-    assert fit_threshold(*cases((True, 0.9))) == 0.5
+    assert fit_threshold(*cases((True, 0.9))) is None
 
 
 def test_the_threshold_can_be_fitted_for_another_share_of_unanswerable_questions():

@@ -1,5 +1,4 @@
-"""The bundled readers. They are also stored models of format version 1, which must keep loading."""
-
+"""The bundled readers. `squad1` is also a stored model of format version 1."""
 
 import numpy as np
 import pytest

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import yaml
 from support import CONFIGS, ROOT, keepers, write_json
 
@@ -22,12 +23,12 @@ def cells(page, config):
     return [[cell.strip() for cell in row] for row in rows]
 
 
-def fake_run(tmp_path, name, f1, steps, **changes):
+def fake_run(tmp_path, name, f1, steps, total=10_570, **changes):
     config = load_config(name.partition("+")[0], changes)
     folder = RunFolder(tmp_path / "runs" / name)
     folder.path.mkdir(parents=True)
-    folder.create(config, Vocabulary([], None, 0), "", {})
-    scores = {"step": steps, "exact": 1, "f1": f1, "total": 5}
+    folder.create(config, Vocabulary([""], np.zeros((1, 100), "f4"), 0), "", {})
+    scores = {"step": steps, "exact": 1, "f1": f1, "total": total}
     folder.save_best({}, scores)
     folder.append_history({**scores, "seconds": 120})
     folder.note_hardware("an abacus")
@@ -50,14 +51,15 @@ def test_the_committed_page_is_what_the_tool_writes(tmp_path):
 def test_only_a_whole_unchanged_run_counts_as_a_reproduction(tmp_path):
     fake_run(tmp_path, "bl-h100+seed0", 75, 10_000)
     fake_run(tmp_path, "bl-h150+seed0", 50, 500)
+    fake_run(tmp_path, "bl-ema+seed0", 99, 10_000, total=5)
     scores = {"best": (60, 61), "bl-no-highway": (60.5, 61.1), "bl-no-modeling": (40, 41)}
     for name, pair in scores.items():
         for seed, f1 in enumerate(pair):
             fake_run(tmp_path, f"{name}+{seed}", f1, 9, **{"training.steps": 9, "seed": seed})
     page = reproduce(tmp_path, "--page-only")
     assert cells(page, "bl-h100")[0][3] == "EM 65.601, F1 75.713"
-    assert "F1 75.00 on 5 questions (seed 0, 1,000,000 examples in 2 min on an abacus)" in page
-    assert {cells(page, name)[0][4] for name in ("bl-h150", *scores)} == {"not run"}
+    assert "F1 75.00 on 10,570 questions (seed 0, 1,000,000 examples in 2 min on an abacus)" in page
+    assert {cells(page, name)[0][4] for name in ("bl-h150", "bl-ema", *scores)} == {"not run"}
     assert cells(page, "bl-h150")[1][1] == "stopped at step 500 of 10,000"
     assert cells(page, "bl-no-highway")[-1][3:] == [
         "-0.27",

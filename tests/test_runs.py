@@ -185,4 +185,4 @@ def test_a_bundle_fetches_and_verifies_its_vectors(job, hub, tmp_path):
     (local / "vocab.txt").write_text("other\n")
     with pytest.raises(TfbidafError, match="checksum"):
         tfbidaf.load(bundle, vectors=local)
-    assert json.loads((bundle / models.MANIFEST).read_text())["format_version"] == 1
+    assert json.loads((bundle / models.MANIFEST).read_text())["format_version"] == 2

@@ -107,6 +107,19 @@ def test_failures_do_not_end_a_search_and_a_small_space_does(flags, folder, scri
     assert "attention.project" in printed
 
 
+def test_a_mistyped_file_does_not_spoil_the_folder(flags, scripted):
+    assert tune.main([*flags(trials=1), "--vectors=absent.txt"]) == 1
+    assert tune.main(flags(trials=1)) == 0
+
+
+def test_a_search_goes_on_under_another_id(flags, scripted, monkeypatch):
+    assert tune.main(flags(trials=2)) == 0
+    monkeypatch.setattr("tfbidaf.cli.tune._is_worker", lambda: False)
+    monkeypatch.setenv("KERASTUNER_TUNER_ID", "other")
+    assert tune.main(flags(trials=3)) == 0
+    assert len(scripted) == 3
+
+
 def test_hyperband_trains_its_best_trial_on(flags, scripted):
     assert tune.main(flags(method="Hyperband", trials=7)) == 0
     first_rung = [config for config, share, _ in scripted[:3] if share == pytest.approx(1 / 3)]

@@ -35,7 +35,7 @@ def test_two_workers_resume_after_a_kill_and_train_like_one(tmp_path):
         worker.kill()
         messages = chief.communicate(timeout=200)[1]
     assert chief.returncode == 1
-    assert "Lost touch with another worker" in messages
+    assert "Start the same command on every machine again" in messages
 
     step = chiefs.read_checkpoint()[1]
     first, second = workers(f"--max-steps={step + 15}")

@@ -35,9 +35,14 @@ def score_verdicts(
     threshold: float,
     by_character: bool = False,
 ) -> scoring.Scores:
-    """`NLL` leaves out golds that no model could give, such as text that is not in the passage."""
+    """`NLL` leaves out golds that are not in their passage.
+
+    There is none for a model that cannot abstain, if a question calls for that.
+    """
     scores = scoring.score(examples, [each.answer(threshold) for each in verdicts], by_character)
-    if possible := [each.nll for each in verdicts if math.isfinite(each.nll)]:
+    possible = [each.nll for each in verdicts if math.isfinite(each.nll)]
+    pairs = zip(examples, verdicts, strict=True)
+    if possible and all(example.answers or math.isfinite(each.nll) for example, each in pairs):
         scores["NLL"] = statistics.fmean(possible)
     if "NoAns_total" in scores and "HasAns_total" in scores:
         spans = scoring.score(examples, [each.text for each in verdicts], by_character)
@@ -49,15 +54,15 @@ def fit_threshold(
     examples: Sequence[Example],
     verdicts: Sequence[Verdict],
     unanswerable_share: float | None = None,
-) -> float:
+) -> float | None:
     """Returns the threshold with the best F1, halfway between two no-answer probabilities.
 
     With `unanswerable_share`, questions are weighted so that the unanswerable ones make up that
-    share. Examples of one kind alone say nothing about the threshold, and give `EVEN`.
+    share. Examples of one kind alone say nothing about the threshold, and give `None`.
     """
     unanswerable = np.array([not example.answers for example in examples])
     if unanswerable.all() or not unanswerable.any():
-        return EVEN
+        return None
     gains = np.array(
         [
             scoring.score_answer(example.answers or (), verdict.text, "2.0")[1]

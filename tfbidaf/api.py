@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from tfbidaf import runtime
 from tfbidaf.errors import TfbidafError
+from tfbidaf.storage import Name
 
 if TYPE_CHECKING:
     from tfbidaf.answering.reader import Reader
-
-Name = str | os.PathLike[str]
 
 
 def load(

@@ -9,7 +9,7 @@ import tensorflow as tf
 from tfbidaf import limits
 from tfbidaf.answering.graph import PredictionGraph
 from tfbidaf.answering.network import restore_graph
-from tfbidaf.answering.reading import Arrays
+from tfbidaf.answering.reading import Tensors
 from tfbidaf.storage.models import FORMAT_VERSION, StoredModel
 from tfbidaf.text.tokenizer import valid_utf8
 
@@ -21,11 +21,11 @@ def export(stored: Sequence[StoredModel], threshold: float, out: Path) -> None:
     context = tf.TensorSpec([None], tf.string, "context")
 
     @tf.function(input_signature=[question, context, tf.TensorSpec([], tf.int32, "k")])
-    def top_k(question: tf.Tensor, context: tf.Tensor, k: tf.Tensor) -> Arrays:
+    def top_k(question: tf.Tensor, context: tf.Tensor, k: tf.Tensor) -> Tensors:
         return _answer(graph, question, context, k, threshold)
 
     @tf.function(input_signature=[question, context])
-    def best(question: tf.Tensor, context: tf.Tensor) -> Arrays:
+    def best(question: tf.Tensor, context: tf.Tensor) -> Tensors:
         return {name: values[:, 0] for name, values in top_k(question, context, 1).items()}
 
     root = tf.Module()
@@ -43,7 +43,7 @@ def export(stored: Sequence[StoredModel], threshold: float, out: Path) -> None:
 
 def _answer(
     graph: PredictionGraph, question: tf.Tensor, context: tf.Tensor, k: tf.Tensor, threshold: float
-) -> Arrays:
+) -> Tensors:
     question, context = valid_utf8(question), valid_utf8(context)
     with tf.control_dependencies(_checks(question, context, k)):
         owners = tf.range(tf.size(tf.identity(context)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import tensorflow as tf
 
 from tfbidaf.answering.distributions import Distribution, average, normalise
-from tfbidaf.answering.reading import Arrays, Member, collect, read
+from tfbidaf.answering.reading import Member, Tensors, collect, read
 from tfbidaf.answering.spans import best_spans, independent_span
 from tfbidaf.text.tokenizer import tokenize
 
@@ -47,7 +47,7 @@ class PredictionGraph:
         owners: tf.Tensor,
         k: tf.Tensor,
         threshold: tf.Tensor,
-    ) -> Arrays:
+    ) -> Tensors:
         """Returns `passage`, `start`, `end` and `score`, each `[questions, k]`, best first.
 
         `owners` gives each passage's question, in rising order. Where there are fewer than `k`
@@ -64,7 +64,7 @@ class PredictionGraph:
             for name, kept in found.items()
         }
 
-    def _judge(self, questions: tf.Tensor, passages: tf.Tensor, golds: tf.Tensor) -> Arrays:
+    def _judge(self, questions: tf.Tensor, passages: tf.Tensor, golds: tf.Tensor) -> Tensors:
         """Returns each pair's best span, `no_answer` if the models can abstain, and `nll`.
 
         `golds` are character spans, with 0, 0 for no answer. `nll` is infinite where the models
@@ -79,7 +79,7 @@ class PredictionGraph:
         owners: tf.Tensor,
         k: tf.Tensor,
         golds: tf.Tensor | None = None,
-    ) -> Arrays:
+    ) -> Tensors:
         count = tf.size(questions)
         tokens = tokenize(tf.concat([questions, passages], axis=0))
         readings = [read(member, tokens, count, owners) for member in self.members]

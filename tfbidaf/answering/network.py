@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import keras
 
 from tfbidaf.answering.graph import PredictionGraph
-from tfbidaf.answering.reading import Arrays, Member
+from tfbidaf.answering.reading import Member, Tensors
 from tfbidaf.config.schema import Config
 from tfbidaf.data.vocabulary import Vocabulary
 from tfbidaf.layers.paths import use_path
@@ -19,7 +19,7 @@ def build_member(config: Config, vocabulary: Vocabulary) -> tuple[Member, keras.
     without_dropout = config.model.model_copy(update={"dropout": 0.0})
     model = build_model(config.model_copy(update={"model": without_dropout}), vocabulary)
 
-    def network(inputs: Arrays) -> Arrays:
+    def network(inputs: Tensors) -> Tensors:
         with use_path("block"):
             return model({name: inputs[name] for name in model.input})
 

@@ -34,6 +34,7 @@ class Reader:
     """Answers questions from raw text. Get one from `tfbidaf.load` or `tfbidaf.train`."""
 
     def __init__(self, graph: PredictionGraph, threshold: float = NEVER) -> None:
+        # Evaluation and the report read these two. They are no part of the public interface.
         self._graph = graph
         self._threshold = threshold
 

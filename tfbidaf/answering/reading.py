@@ -10,7 +10,7 @@ from tfbidaf.text import windows
 from tfbidaf.text.inputs import WordDescriber, model_inputs, padded_rows
 from tfbidaf.text.tokenizer import Tokens
 
-Arrays = dict[str, tf.Tensor]
+Tensors = dict[str, tf.Tensor]
 
 _WINDOWS_AT_ONCE = 32
 
@@ -18,7 +18,7 @@ _WINDOWS_AT_ONCE = 32
 class Member(NamedTuple):
     """One model of a reader. `network` maps the model's inputs to its outputs."""
 
-    network: Callable[[Arrays], Arrays]
+    network: Callable[[Tensors], Tensors]
     describer: WordDescriber
     text: TextConfig
     abstains: bool = False

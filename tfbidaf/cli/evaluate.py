@@ -33,7 +33,7 @@ def _score_model(examples: list[Example], options: argparse.Namespace) -> scorin
     verdicts = judge(reader._graph, examples)
     scores = score_verdicts(examples, verdicts, reader._threshold, options.by_character)
     if not reader._graph.abstains:
-        scores.pop("NLL", None)  # It would leave out every unanswerable question.
+        scores.pop("NLL", None)  # On SQuAD 1.1, the keys are then just the official scorer's.
     return scores
 
 

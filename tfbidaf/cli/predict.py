@@ -13,7 +13,7 @@ from tfbidaf.data.sources import read_examples
 from tfbidaf.errors import TfbidafError
 
 if TYPE_CHECKING:
-    from tfbidaf.answering.reader import Reader
+    from tfbidaf.answering.reader import PassageAnswer, Reader
 
 
 @common.command
@@ -51,7 +51,7 @@ def _answer_question(options: argparse.Namespace) -> None:
     reader, passages = common.load_reader(options), passages or [options.context]
     found = reader.search(options.question, passages, k)
     if options.explain:
-        _explain(options.explain, reader, options.question, passages)
+        _explain(options.explain, reader, options.question, passages, found[0])
     answers: list[dict[str, Any]] = [dict(answer) for answer in found]
     for answer in answers:
         passage = answer.pop("passage")
@@ -70,11 +70,14 @@ def _answer_question(options: argparse.Namespace) -> None:
         print(f"{text}  (score {answer['score']:.3f}, {place}{span})")
 
 
-def _explain(page: Path, reader: "Reader", question: str, passages: list[str]) -> None:
+def _explain(
+    page: Path, reader: "Reader", question: str, passages: list[str], answer: "PassageAnswer"
+) -> None:
     from tfbidaf.report.pages import write_explanation
 
-    best_span = next((a for a in reader.search(question, passages, 2) if a["answer"]), None)
-    write_explanation(page, reader, question, passages[best_span["passage"] if best_span else 0])
+    # With no answer, the passage of the best span is the one to show.
+    near = answer if answer["answer"] else reader.search(question, passages, 2)[-1]
+    write_explanation(page, reader, question, passages[near["passage"]], answer)
     say(f"Wrote {page}.")
 
 

@@ -11,6 +11,7 @@ from tfbidaf.console import say
 from tfbidaf.errors import TfbidafError
 from tfbidaf.search.folder import SearchFolder
 from tfbidaf.search.plan import Plan, read_plan
+from tfbidaf.storage.run_folder import RunFolder
 from tfbidaf.training.splits import inputs_digest
 
 _CLUSTER_VARIABLES = ("KERASTUNER_TUNER_ID", "KERASTUNER_ORACLE_IP", "KERASTUNER_ORACLE_PORT")
@@ -36,6 +37,8 @@ def main(arguments: common.Arguments) -> None:
         digest = inputs_digest(job, preparer.data(job.config))
         if is_worker:
             folder.wait_for_chief()
+        elif not folder.started:  # Bad data or vectors must not be recorded as the search's own.
+            preparer.prepare(job, RunFolder(folder.run_folder("base")))
         folder.require(plan, digest)
         tuner.search(plan, folder, preparer, options.max_steps, is_worker)
         if is_worker:
@@ -56,7 +59,10 @@ def _finish(plan: Plan, folder: SearchFolder) -> None:
 
     results = folder.results()
     if len(results) < plan.config.trials:
-        say(f"\nStopped after {len(results)} trials: the space has no untried point left.")
+        cause = "the space has no untried point left"
+        if plan.config.method == "bayesian":
+            cause = "its other choices had been tried"
+        say(f"\nStopped after {len(results)} trials: {cause}.")
     print(summarise(plan, folder), flush=True)
     out, best = shlex.quote(str(plan.out)), shlex.quote(str(folder.run_folder(results[0].trial)))
     say(

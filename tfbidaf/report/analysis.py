@@ -55,7 +55,7 @@ def write_report(
 
 def _model_summary(data: Dataset, outcome: Outcome) -> dict[str, Any]:
     answered = np.array([bool(answer) for answer in outcome.answers])
-    score, right, count = plots.reliability(outcome)
+    score, right, count = groups.reliability(outcome)
     has_unknown = np.array([bool(words) for words in outcome.unknown])
     return {
         "name": outcome.name,
@@ -85,8 +85,7 @@ def _attention(
         members = np.flatnonzero(first_words.of == group)
         distance = np.abs(data.context_lengths[members] - _LEGIBLE_TOKENS)
         example = data.examples[members[np.lexsort([distance, ~data.answerable[members]])[0]]]
-        views = [
-            attention_view(each.reader, example.question, example.context) for each in outcomes
-        ]
+        texts = example.question, example.context
+        views = [attention_view(each.reader, *texts, each.reader(*texts)) for each in outcomes]
         shown.append({"example": example, "views": views})
     return shown

@@ -87,8 +87,6 @@ def examine(name: str, reader: Reader, folder: Path, data: Dataset) -> Outcome:
     scores = score_verdicts(data.examples, verdicts, threshold)
     if reader._graph.abstains:
         scores["threshold"] = threshold
-    elif rules == "2.0":
-        scores.pop("NLL", None)  # It would leave out every unanswerable question.
     run = RunFolder(folder)
     batch_size = run.config().training.batch_size
     return Outcome(

@@ -17,6 +17,7 @@ _OTHER = "(other)"
 _COMMON_SHARE = 0.01  # On SQuAD's dev set, about Blundell & Li's 100 questions.
 _MOST_WORDS = 12
 _LENGTHS = {"no answer": 0, "1-2": 2, "3-4": 4, "5-9": 9, "10-15": 15, "16+": np.inf}
+_BINS = 10
 RESAMPLES = 1000
 
 
@@ -46,7 +47,10 @@ class Row(NamedTuple):
 
 
 def by_first_word(data: Dataset) -> Grouping:
-    words = [tokens[0].lower() if tokens else _OTHER for tokens in data.questions]
+    words = [
+        next((token.lower() for token in tokens if token[0].isalnum()), _OTHER)
+        for tokens in data.questions
+    ]
     counts = Counter(words).most_common(_MOST_WORDS)
     common = [word for word, count in counts if count > _COMMON_SHARE * len(words)]
     return _grouping([word if word in common else _OTHER for word in words], [*common, _OTHER])
@@ -104,6 +108,15 @@ def estimate(values: np.ndarray) -> Estimate:
     ).confidence_interval
     mean = float(values.mean())
     return Estimate(mean, min(mean, interval.low), max(mean, interval.high))
+
+
+def reliability(outcome: Outcome) -> np.ndarray:
+    """Returns the mean score, the share of exact answers and the count of each bin in use."""
+    bins = (outcome.confidence * _BINS).astype(int).clip(max=_BINS - 1)
+    members = [bins == each for each in np.unique(bins)]
+    return np.array(
+        [(outcome.confidence[m].mean(), outcome.exact[m].mean() / 100, m.sum()) for m in members]
+    ).T
 
 
 def _grouping(labels: list[str], order: list[str]) -> Grouping:

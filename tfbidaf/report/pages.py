@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 from tfbidaf.answering.attention import NoAttentionError
-from tfbidaf.answering.reader import Reader
+from tfbidaf.answering.reader import Answer, Reader
 from tfbidaf.storage import files
 
 _TEMPLATES = jinja2.Environment(
@@ -24,20 +24,22 @@ def write_page(path: Path, template: str, **values: Any) -> None:
     files.write_bytes(path, page.encode(errors="replace"))
 
 
-def write_explanation(path: Path, reader: Reader, question: str, context: str) -> None:
-    view = attention_view(reader, question, context)
+def write_explanation(
+    path: Path, reader: Reader, question: str, context: str, answer: Answer
+) -> None:
+    view = attention_view(reader, question, context, answer)
     if "missing" in view:
         raise NoAttentionError(f"{view['missing']} Leave --explain out.")
     write_page(path, "explain.html", question=question, view=view)
 
 
-def attention_view(reader: Reader, question: str, context: str) -> dict[str, Any]:
+def attention_view(reader: Reader, question: str, context: str, answer: Answer) -> dict[str, Any]:
     """What the `attention` macro draws, or under `missing` the reason why there is nothing."""
     try:
         found = reader.attention(question, context)
     except NoAttentionError as error:
         return {"missing": str(error)}
-    answer, spans = reader(question, context), found["context_spans"]
+    spans = found["context_spans"]
     weights = found["question_to_context"]
     tokens = [
         {

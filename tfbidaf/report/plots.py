@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from tfbidaf.report.facts import Dataset, Outcome
-from tfbidaf.report.groups import Row
+from tfbidaf.report.groups import Row, reliability
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -28,7 +28,6 @@ _STYLE = {
     "grid.alpha": 0.3,
 }
 _LONGEST = 20  # Longer answers share the last bar.
-_BINS = 10
 
 
 @contextlib.contextmanager
@@ -106,15 +105,6 @@ def answer_lengths(data: Dataset, outcomes: Sequence[Outcome]) -> Markup:
     for panel in (overall, paired):
         panel.xaxis.set_major_locator(MaxNLocator(integer=True))
     return _svg(figure, outcomes)
-
-
-def reliability(outcome: Outcome) -> np.ndarray:
-    """Returns the mean score, the share of exact answers and the count of each bin in use."""
-    bins = (outcome.confidence * _BINS).astype(int).clip(max=_BINS - 1)
-    members = [bins == each for each in np.unique(bins)]
-    return np.array(
-        [(outcome.confidence[m].mean(), outcome.exact[m].mean() / 100, m.sum()) for m in members]
-    ).T
 
 
 def calibration(outcomes: Sequence[Outcome]) -> Markup:

@@ -33,15 +33,19 @@ class SearchFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
+    @property
+    def started(self) -> bool:
+        return (self.path / MANIFEST).exists()
+
     @contextlib.contextmanager
     def claim(self) -> Iterator[None]:
         with files.claim(self.path, MANIFEST, "search"):
             yield
 
     def wait_for_chief(self) -> None:
-        if not (self.path / MANIFEST).exists():
+        if not self.started:
             say(f"Waiting for the chief to write {self.path}, which all machines must share.")
-        while not (self.path / MANIFEST).exists():
+        while not self.started:
             time.sleep(0.5)
 
     def require(self, plan: Plan, digest: str) -> None:
@@ -51,7 +55,7 @@ class SearchFolder:
         own = plan.config.model_dump(mode="json", include={"method", "rungs", "space"})
         wanted = {key: value for key, value in settings.items() if key not in FREE_KEYS}
         wanted |= {**own, "the data": digest}
-        if not (self.path / MANIFEST).exists():
+        if not self.started:
             manifest = {"format_version": FORMAT_VERSION, "definition": wanted}
             files.write_json(self.path / MANIFEST, manifest)
         stored = files.read_json(self.path / MANIFEST)

@@ -14,7 +14,8 @@ from tfbidaf.config.schema import ANY_CASE, Positive, Section
 from tfbidaf.config.yaml_file import read_yaml
 from tfbidaf.console import say
 from tfbidaf.errors import TfbidafError
-from tfbidaf.training.job import Job, Name, define_job
+from tfbidaf.storage import Name
+from tfbidaf.training.job import Job, define_job
 
 # Every trial is scored alike: by F1 on held-out training articles, and on one machine.
 _EVERY_TRIAL = {"data.dev": None, "training.keep_best": "f1", "training.strategy": "mirrored"}

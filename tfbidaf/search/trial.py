@@ -62,7 +62,7 @@ def _train(parent: Connection, out: Path, max_steps: int | None, share: float) -
     outcome: str | OSError | None = None
     try:
         hardware = choose_hardware(inputs.config.training, inputs.config.model.hidden_size)
-        with RunFolder.claim(out, inputs.config) as folder, hardware.team.explaining_failures():
+        with RunFolder.claim(out, inputs.config) as folder, hardware.explaining_failures():
             train(inputs, folder, hardware, max_steps, share)
     except TfbidafError as error:
         outcome = str(error).split(". ")[0].rstrip(".") + "."

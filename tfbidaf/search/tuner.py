@@ -3,14 +3,16 @@
 import contextlib
 import io
 import json
+import os
 import shutil
 import time
 from collections.abc import Iterator
 from typing import Any
 
+import grpc
 import keras_tuner
 import tensorflow as tf
-from keras_tuner.errors import FailedTrialError, FatalError
+from keras_tuner.errors import FatalError
 
 from tfbidaf.console import say
 from tfbidaf.errors import TfbidafError
@@ -37,6 +39,11 @@ class Trials:
         drawn, began = trial.hyperparameters.values, time.monotonic()
         values = {key: _decode(each, drawn[key]) for key, each in self.plan.config.space.items()}
         say(f"\nTrial {trial.trial_id}: {describe(values)}")
+        if self.plan.config.method == "bayesian":
+            for result in self.folder.results():
+                if result.values == values:
+                    say(f"Trial {result.trial} has tried that.")
+                    return result.scores.get("f1", 0.0)
         try:
             failure = self._train(trial.trial_id, values, drawn)
         except Exception as error:  # Keras Tuner would go on to the next trial, and the next.
@@ -46,21 +53,22 @@ class Trials:
         self.folder.save(Result(trial.trial_id, values, scores, seconds, failure))
         if failure:
             say(f"Trial {trial.trial_id} failed. {failure}")
-            raise FailedTrialError(failure)
-        return scores["f1"]
+        # Told of a failure, Bayesian search would try it again, and Hyperband would wait for it.
+        return scores.get("f1", 0.0)
 
     def _train(self, trial: str, values: dict[str, Any], drawn: dict[str, Any]) -> str | None:
         out = self.folder.run_folder(trial)
+        earlier = self.folder.run_folder(drawn.get("tuner/trial_id", trial))
+        if earlier.exists() and not out.exists():
+            partial = out.with_suffix(".partial")
+            shutil.copytree(earlier, partial, dirs_exist_ok=True)
+            partial.rename(out)
         try:
-            job = self.plan.trial_job(values, out)
+            self.plan.final_settings(values)  # It could not win if the base cannot take them.
+            inputs = self.preparer.prepare(self.plan.trial_job(values, out), RunFolder(out))
         except TfbidafError as error:
             return str(error).removeprefix(f"{self.plan.base}: ")
-        if (earlier := drawn.get("tuner/trial_id")) and not out.exists():
-            partial = out.with_suffix(".partial")
-            shutil.copytree(self.folder.run_folder(earlier), partial, dirs_exist_ok=True)
-            partial.rename(out)
         full = _FACTOR ** (self.plan.config.rungs - 1)
-        inputs = self.preparer.prepare(job, RunFolder(out))
         return train_apart(inputs, out, self.max_steps, drawn.get("tuner/epochs", full) / full)
 
     def pre_create_trial(self) -> None:
@@ -101,21 +109,29 @@ def search(
     space = keras_tuner.HyperParameters()
     for key, dimension in config.space.items():
         _declare(space, key, dimension)
+    if config.trials <= options.get("max_epochs", 0):
+        say(
+            f"No trial will move up: the first rung alone has {options['max_epochs']}. Raise --trials."
+        )
+    if is_worker:
+        say("Asking the chief for trials. It must be running.")
     with _plain_errors(), contextlib.redirect_stdout(io.StringIO()):
+        state = folder.path / "tuner"
+        if not is_worker and (state / "oracle.json").exists():
+            # Keras Tuner resumes only under an id that it has seen, which a new chief's is not.
+            (state / f"{os.environ.get('KERASTUNER_TUNER_ID', 'tuner0')}.json").write_text("{}")
         tuner = kind(
             objective=keras_tuner.Objective("f1", "max"),
             hyperparameters=space,
             seed=plan.trial_job({}, plan.out).config.seed + 1,  # It takes 0 for no seed.
-            max_consecutive_failed_trials=config.trials + 1_000_000,
             directory=folder.path,
-            project_name="tuner",
+            project_name=state.name,
             **options,
         )
         tuner.plan, tuner.folder, tuner.preparer = plan, folder, preparer
         tuner.max_steps, tuner.is_worker = max_steps, is_worker
         if not is_worker:
             tuner.oracle.max_trials = config.trials
-        tuner.save()  # Or a search that is killed in its first trial would start again.
         tuner.search(verbose=0)
         tuner.save()  # Or a chief's last trial would still count as running.
 
@@ -130,6 +146,11 @@ def _plain_errors() -> Iterator[None]:
         yield
     except FatalError as error:
         raise error.__cause__ or error from None
+    except grpc.RpcError:
+        raise TfbidafError(
+            "The chief does not answer at KERASTUNER_ORACLE_IP and KERASTUNER_ORACLE_PORT. "
+            "Start it, and then this worker again."
+        ) from None
 
 
 def _declare(space: keras_tuner.HyperParameters, key: str, dimension: Dimension) -> None:

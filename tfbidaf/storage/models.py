@@ -17,9 +17,10 @@ from tfbidaf.config.schema import Config
 from tfbidaf.data.vectors import download_table, read_vectors
 from tfbidaf.data.vocabulary import Vocabulary
 from tfbidaf.errors import TfbidafError
+from tfbidaf.storage import Name
 from tfbidaf.storage.files import read_arrays, read_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 2 adds config keys, with defaults that fit version 1, and the threshold.
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
 MANIFEST = "model.json"
@@ -39,8 +40,8 @@ class StoredModel:
 
 
 def open_models(
-    names: Sequence[str | os.PathLike[str]],
-    vectors: str | os.PathLike[str] | None,
+    names: Sequence[Name],
+    vectors: Name | None,
     threshold: float | None,
 ) -> tuple[list[StoredModel], float]:
     """Returns the models of a reader, and its threshold: the given one, or the mean of theirs."""
@@ -62,7 +63,7 @@ def open_models(
     return stored, sum(own) / len(own) if threshold is None else float(threshold)
 
 
-def find_model(name: str | os.PathLike[str]) -> Path:
+def find_model(name: Name) -> Path:
     """Returns the folder of a model that can be loaded: a path, or else a bundled name."""
     bundled = {path.parent.name: path.parent for path in BUNDLED.glob(f"*/{MANIFEST}")}
     folder = Path(name).expanduser()
@@ -85,15 +86,15 @@ def find_model(name: str | os.PathLike[str]) -> Path:
 def read_manifest(folder: Path) -> dict[str, Any]:
     manifest = read_json(folder / MANIFEST)
     version = manifest.get("format_version") if isinstance(manifest, dict) else None
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise TfbidafError(
-            f"{folder} has format version {version}, and this tfbidaf reads version "
+            f"{folder} has format version {version}, and this tfbidaf reads up to "
             f"{FORMAT_VERSION}. If it is a run folder, upgrade tfbidaf."
         )
     return manifest
 
 
-def read_model(folder: Path, vectors: str | os.PathLike[str] | None = None) -> StoredModel:
+def read_model(folder: Path, vectors: Name | None = None) -> StoredModel:
     """`vectors` is a local copy of a bundle's frozen vectors. A run folder holds its own."""
     config = load_config(folder / CONFIG)
     if pin := read_manifest(folder).get("hub_vectors"):
@@ -118,7 +119,7 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _verified_table(pin: dict[str, Any], local: str | os.PathLike[str] | None) -> Path:
+def _verified_table(pin: dict[str, Any], local: Name | None) -> Path:
     repository, revision = pin["repository"], pin["revision"]
     folder = Path(local).expanduser() if local else download_table(repository, revision)
     for name, expected in pin["sha256"].items():

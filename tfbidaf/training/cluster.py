@@ -24,8 +24,8 @@ class Place(NamedTuple):
 
 
 def find_place(config: TrainingConfig) -> Place:
-    text = os.environ.get("TF_CONFIG", "").strip()
-    if config.strategy == "mirrored" or (config.strategy == "auto" and text in ("", "{}")):
+    text = os.environ.get("TF_CONFIG", "")
+    if config.strategy == "mirrored" or (config.strategy == "auto" and "cluster" not in text):
         return Place()
     try:
         settings = json.loads(text)

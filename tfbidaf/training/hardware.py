@@ -1,9 +1,11 @@
 """Chooses devices, threads and precision."""
 
+import contextlib
 import dataclasses
 import functools
 import math
 import os
+from collections.abc import Iterator
 
 import cpuinfo
 import tensorflow as tf
@@ -32,6 +34,22 @@ class Hardware:
     passes: int
     description: str
     team: Team
+
+    @contextlib.contextmanager
+    def explaining_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except tf.errors.ResourceExhaustedError:
+            raise TfbidafError(
+                "The device ran out of memory. Lower training.batch_size or model.hidden_size."
+            ) from None
+        except tf.errors.OpError as error:
+            if self.team.alone:
+                raise
+            raise TfbidafError(
+                f"The workers' step failed, most likely because one has died: {error.message:.300}\n"
+                "Start the same command on every machine again, and the run resumes."
+            ) from None
 
 
 def choose_hardware(config: TrainingConfig, hidden_size: int) -> Hardware:

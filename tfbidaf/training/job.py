@@ -9,9 +9,7 @@ from typing import Any
 from tfbidaf.config.loading import differences, load_config, merge, read_settings, validate
 from tfbidaf.config.schema import Config
 from tfbidaf.errors import TfbidafError
-from tfbidaf.storage import models
-
-Name = str | os.PathLike[str]
+from tfbidaf.storage import Name, models
 
 
 @dataclasses.dataclass(frozen=True)

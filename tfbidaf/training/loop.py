@@ -40,8 +40,13 @@ class Loop:
     step: int = 0
     saved_step: int = 0
 
-    def run(self, max_steps: int | None = None, score_first: bool = False) -> None:
-        """Trains to the end of the schedule or to `max_steps`, from the last checkpoint if any."""
+    def run(
+        self, max_steps: int | None = None, score_first: bool = False, share: float = 1
+    ) -> None:
+        """Trains to the end of the schedule or to `max_steps`, from the last checkpoint if any.
+
+        With `share`, it goes only that part of the way.
+        """
         hardware, team = self.trainer.hardware, self.trainer.hardware.team
         if team.anyone(self.folder.started):
             state, self.step = team.share(self.folder.read_checkpoint)
@@ -49,7 +54,8 @@ class Loop:
             self.saved_step = self.step
             self.folder.rewind_history(self.step)
             say(f"Resuming at step {self.step:,}.")
-        last = max(self.step, min(self.plan.steps, max_steps or self.plan.steps))
+        last = max(self.step, math.ceil(share * min(self.plan.steps, max_steps or self.plan.steps)))
+        last = team.share(lambda: ({}, last))[1]
         every = self.config.training.evaluate_every or self.plan.steps_per_epoch
         batches = iter(
             hardware.strategy.distribute_datasets_from_function(

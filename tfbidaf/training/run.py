@@ -1,7 +1,5 @@
 """Assembles a training run from its parts."""
 
-import math
-
 import keras
 import tensorflow as tf
 
@@ -10,7 +8,6 @@ from tfbidaf.answering.graph import PredictionGraph
 from tfbidaf.answering.judging import judge
 from tfbidaf.answering.network import build_member
 from tfbidaf.answering.reader import Reader
-from tfbidaf.config.schema import Config
 from tfbidaf.console import say
 from tfbidaf.model import build_model, get_weights, set_weights
 from tfbidaf.storage.run_folder import Arrays, RunFolder
@@ -27,9 +24,9 @@ def run(job: Job, folder: RunFolder, max_steps: int | None) -> tuple[Reader, Dat
     """Trains, and returns a reader with the best weights and the data that it was scored on."""
     hardware = choose_hardware(job.config.training, job.config.model.hidden_size)
     say(f"Training on {hardware.description}.")
-    with hardware.team.explaining_failures():
+    with hardware.explaining_failures():
         inputs = Preparer().prepare(job, folder)
-        hardware.team.require_same(inputs.config, inputs.digest)
+        hardware.team.require_same(inputs.config, inputs.digest, inputs.vocabulary)
         return train(inputs, folder, hardware, max_steps), inputs.data
 
 
@@ -52,7 +49,8 @@ def train(
 
     def evaluate(weights: Arrays, step: int) -> scoring.Scores:
         set_weights(scored_model, weights)
-        return _score(graph, config, inputs.data, source.threshold if source and not step else None)
+        fixed = source.threshold if source and not step else config.abstention.threshold
+        return _score(graph, inputs, fixed, folder)
 
     plan = BatchPlan(inputs.corpus, config.training, config.seed)
     size = sum(weight.numpy().size for weight in model.trainable_weights)
@@ -61,8 +59,7 @@ def train(
         say(f"Passage lengths to compile, each at its first step: {plan.buckets.tolist()}.")
     table = member.describer(tf.constant(inputs.corpus.words))
     loop = Loop(config, folder, Trainer(model, config.optimizer, hardware), plan, table, evaluate)
-    last = math.ceil(share * min(plan.steps, max_steps or plan.steps))
-    loop.run(last, score_first=config.start_from is not None)
+    loop.run(max_steps, config.start_from is not None, share)
     team = hardware.team
     best, notes = team.share(lambda: (folder.best_weights(), folder.best()))
     set_weights(scored_model, best)
@@ -70,16 +67,18 @@ def train(
 
 
 def _score(
-    graph: PredictionGraph, config: Config, data: Data, threshold: float | None
+    graph: PredictionGraph, inputs: Inputs, threshold: float | None, folder: RunFolder
 ) -> scoring.Scores:
-    """Scores the dev set at `threshold`, or else at the config's, or else at a newly fitted one."""
+    """Scores the dev set at `threshold`, or else at a newly fitted one."""
+    data = inputs.data
     verdicts = judge(graph, data.dev)
     if not graph.abstains:
         return abstention.score_verdicts(data.dev, verdicts, abstention.NEVER)
     if threshold is None:
-        threshold = config.abstention.threshold
-    if threshold is None:
         held = verdicts if data.calibration is data.dev else judge(graph, data.calibration)
-        share = config.abstention.unanswerable_share
+        share = inputs.config.abstention.unanswerable_share
         threshold = abstention.fit_threshold(data.calibration, held, share)
+    if threshold is None:  # The source's is on record, from the score before fine-tuning.
+        inherited = folder.history()[0].get("threshold", abstention.NEVER)
+        threshold = inherited if inherited < abstention.NEVER else abstention.EVEN
     return abstention.score_verdicts(data.dev, verdicts, threshold) | {"threshold": threshold}

@@ -35,8 +35,16 @@ def read_data(config: Config) -> Data:
 
 def settle_no_answer(config: Config, data: Data) -> Config:
     """Gives a model whose `no_answer` is `auto` a verifier, if there are questions to teach it."""
-    if config.model.output.no_answer != "auto" or all(e.answers for e in data.train):
+    if config.model.output.no_answer != "auto":
         return config
+    if not (count := sum(not example.answers for example in data.train)):
+        if config.abstention.threshold is not None:
+            say("abstention.threshold has no effect: no training question is unanswerable.")
+        return config
+    say(
+        f"Unanswerable training questions: {count:,}. The reader will learn to abstain; "
+        "to skip them instead, set model.output.no_answer=never."
+    )
     change = {"model": {"output": {"no_answer": "verifier"}}}
     return validate(merge(config.model_dump(), change), "The config")
 
@@ -44,6 +52,8 @@ def settle_no_answer(config: Config, data: Data) -> Config:
 def hold_out_calibration(config: Config, data: Data) -> Data:
     """The threshold is never fitted on a dev set."""
     if not config.model.output.abstains or config.abstention.threshold is not None:
+        return data
+    if len({bool(example.answers) for example in data.train}) < 2:
         return data
     if not config.data.dev:
         say("The held-out questions also fit the no-answer threshold.")

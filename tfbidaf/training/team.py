@@ -1,8 +1,8 @@
 """Keeps the workers of one run in step. For a single process, it does nothing."""
 
-import contextlib
+import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import tensorflow as tf
 
 from tfbidaf.config.loading import flatten
 from tfbidaf.config.schema import Config
+from tfbidaf.data.vocabulary import Vocabulary
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage.run_folder import FREE_KEYS, Arrays
 from tfbidaf.training.cluster import Place
@@ -41,10 +42,14 @@ class Team:
         arrays = safetensors.numpy.load(self._sum(words).tobytes()[:size])
         return arrays, json.loads(arrays.pop("note").tobytes())
 
-    def require_same(self, config: Config, digest: str) -> None:
+    def require_same(self, config: Config, digest: str, vocabulary: Vocabulary) -> None:
+        if self.alone:
+            return
         free = {*FREE_KEYS, "vectors.source"} - {"training.precision"}
         mine = {key: v for key, v in flatten(config.model_dump()).items() if key not in free}
         mine["the data"] = digest
+        table = b"" if vocabulary.vectors is None else vocabulary.vectors.astype("f2").tobytes()
+        mine["the vectors"] = hashlib.sha256(table).hexdigest()
         chiefs = self.share(lambda: ({}, mine))[1]
         keys = [key for key in {**mine, **chiefs} if mine.get(key) != chiefs.get(key)]
         if self.anyone(bool(keys)):
@@ -53,22 +58,6 @@ class Team:
                 f"{where if keys else 'Another worker has other data or settings'}. "
                 "Give all workers the same."
             )
-
-    @contextlib.contextmanager
-    def explaining_failures(self) -> Iterator[None]:
-        try:
-            yield
-        except tf.errors.ResourceExhaustedError:
-            raise TfbidafError(
-                "The device ran out of memory. Lower training.batch_size or model.hidden_size."
-            ) from None
-        except tf.errors.OpError as error:
-            if self.alone:
-                raise
-            raise TfbidafError(
-                f"Lost touch with another worker ({type(error).__name__}). Start the same command "
-                "on every machine again, and the run resumes from its checkpoint."
-            ) from None
 
     def _sum(self, values: np.ndarray) -> np.ndarray:
         """Sums over the workers, each of which speaks through its first replica."""

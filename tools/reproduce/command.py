@@ -7,13 +7,13 @@ import sys
 from pathlib import Path
 
 from page import write_page
-from records import read_run, update
+from records import update
 from rows import Row, read_rows
 
 from tfbidaf.cli import common
 from tfbidaf.console import say
+from tfbidaf.data.examples import digest
 from tfbidaf.errors import TfbidafError
-from tfbidaf.storage.models import WEIGHTS
 
 # One small budget for every row: 64,000 examples, scored once.
 REDUCED = {
@@ -48,11 +48,9 @@ def main(arguments: common.Arguments) -> None:
 
 def _train(row: Row, seed: int, options: argparse.Namespace) -> bool:
     """Each run has its own process, which chooses its own devices and frees its memory."""
-    out = options.runs / f"{row.config}+{'reduced-' * options.reduced}seed{seed}"
+    budget = "reduced-" * options.reduced + (f"{digest(options.set):.6}-" if options.set else "")
+    out = options.runs / f"{row.config}+{budget}seed{seed}"
     settings = {**(REDUCED if options.reduced else {}), **common.overrides(options), "seed": seed}
-    if (out / WEIGHTS).exists() and read_run(out).is_finished and not options.set:
-        say("It has finished already.")
-        return True
     train, dev = (options.squad2 if row.abstains else options.squad1) or (None, None)
     flags = {"train": train, "dev": dev, "vectors": options.vectors, "max-steps": options.max_steps}
     command = [sys.executable, "-c", _TRAIN, f"--config={row.config}.yaml", f"--out={out}"]

@@ -74,13 +74,15 @@ def _comparisons(rows: Mapping[str, Row], records: Sequence[Record]) -> list[lis
     """Compares each config with the one that it extends, where both have had one budget."""
 
     def runs(config: str | None, like: Record) -> list[Record]:
-        budget = like.examples, like.sources
-        return [r for r in records if r.config == config and (r.examples, r.sources) == budget]
+        budget = like.changes, like.sources
+        return [r for r in records if r.config == config and (r.changes, r.sources) == budget]
 
     cells = []
-    for record in {(r.config, r.examples): r for r in records}.values():
+    for record in {(r.config, str(r.changes)): r for r in records}.values():
         row = rows[record.config]
         if not (row.base and (against := runs(row.base, record))):
+            continue
+        if row.own_keys <= record.changes.keys():  # The budget has replaced what sets it apart.
             continue
         base_f1 = rows[row.base].f1
         reported = None if row.f1 is None or base_f1 is None else row.f1 - base_f1

@@ -8,6 +8,9 @@ from tfbidaf.config.loading import differences, flatten, load_config, shipped_fo
 from tfbidaf.storage import files, models
 from tfbidaf.storage.run_folder import FREE_KEYS, RunFolder
 
+# The size of the dev set and the width of the vectors, for SQuAD 1.1 and for 2.0.
+_REPORTS = {False: (10_570, 100), True: (6_078, 300)}
+
 
 @dataclasses.dataclass(frozen=True)
 class Record:
@@ -41,13 +44,18 @@ def read_run(path: Path) -> Record:
     changed = differences(shipped, config)
     sources = [key for key in ("data.train", "data.dev", "vectors.source") if key in changed]
     ignored = {"seed", *sources, *FREE_KEYS} - {"start_from"}
-    if not config.data.dev:  # Its score is then not on the reports' dev set.
-        ignored.remove("data.dev")
+    changes = {key: settings.get(key) for key in changed if key not in ignored}
+    questions, width = _REPORTS[shipped.model.output.abstains]
+    if not config.data.dev or folder.best()["total"] != questions:
+        changes["dev set"] = "not the report's"
+    vectors = models.read_vocabulary(path, config).vectors
+    if vectors is None or vectors.shape[1] != width:
+        changes["vectors"] = "not the report's"
     steps = int(max(row["step"] for row in history if "f1" in row))
     return Record(
         name,
         config.seed,
-        {key: settings.get(key) for key in changed if key not in ignored},
+        changes,
         [Path(settings[key] or "none").name for key in sources],
         steps,
         config.training.steps,

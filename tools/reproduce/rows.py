@@ -3,7 +3,7 @@
 import dataclasses
 from pathlib import Path
 
-from tfbidaf.config.loading import load_config, shipped_folder
+from tfbidaf.config.loading import differences, load_config, shipped_folder
 from tfbidaf.config.yaml_file import read_yaml
 
 
@@ -21,6 +21,12 @@ class Row:
     @property
     def abstains(self) -> bool:
         return load_config(shipped_folder() / f"{self.config}.yaml").model.output.abstains
+
+    @property
+    def own_keys(self) -> set[str]:
+        """The settings in which it differs from its base."""
+        paths = (shipped_folder() / f"{name}.yaml" for name in (self.base, self.config))
+        return set(differences(*map(load_config, paths)))
 
     @property
     def f1(self) -> float | None:
