@@ -110,9 +110,7 @@ def search(
     for key, dimension in config.space.items():
         _declare(space, key, dimension)
     if config.trials <= options.get("max_epochs", 0):
-        say(
-            f"No trial will move up: the first rung alone has {options['max_epochs']}. Raise --trials."
-        )
+        say(f"No trial will move up: the first rung has {options['max_epochs']}. Raise --trials.")
     if is_worker:
         say("Asking the chief for trials. It must be running.")
     with _plain_errors(), contextlib.redirect_stdout(io.StringIO()):

@@ -47,7 +47,7 @@ class Hardware:
             if self.team.alone:
                 raise
             raise TfbidafError(
-                f"The workers' step failed, most likely because one has died: {error.message:.300}\n"
+                f"A step failed, most likely because a worker has died: {error.message:.300}\n"
                 "Start the same command on every machine again, and the run resumes."
             ) from None
 
