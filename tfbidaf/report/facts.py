@@ -106,7 +106,7 @@ def examine(name: str, reader: Reader, folder: Path, data: Dataset) -> Outcome:
 
 def _unknown_words(reader: Reader, data: Dataset) -> list[list[str]]:
     texts = [dict.fromkeys(q + a) for q, a in zip(data.questions, data.answers, strict=True)]
-    words = sorted({word for text in texts for word in text if any(map(str.isalnum, word))})
+    words = sorted({word for text in texts for word in text if word[0].isalnum()})
     if not words:
         return [[] for _ in texts]
     ids = reader._graph.members[0].describer(text_tensor(words))["word_ids"].numpy()[1:]
