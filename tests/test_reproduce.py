@@ -60,7 +60,8 @@ def test_only_a_whole_unchanged_run_counts_as_a_reproduction(tmp_path):
     assert cells(page, "bl-h100")[0][3] == "EM 65.601, F1 75.713"
     assert "F1 75.00 on 10,570 questions (seed 0, 1,000,000 examples in 2 min on an abacus)" in page
     assert {cells(page, name)[0][4] for name in ("bl-h150", "bl-ema", *scores)} == {"not run"}
-    assert cells(page, "bl-h150")[1][1] == "stopped at step 500 of 10,000"
+    assert "50,000 examples, scored on 10,570 questions, stopped at step 500 of 10,000." in page
+    assert cells(page, "bl-h150")[1][1:] == ["0", "1.00", "50.00", "2 min on an abacus"]
     assert cells(page, "bl-no-highway")[-1][3:] == [
         "-0.27",
         "+0.30",
@@ -75,6 +76,7 @@ def test_it_trains_a_row(tmp_path):
     (tmp_path / "vectors.txt").write_text("mira 1 0\n")
     flags = ["bl-baseline.yaml", "--reduced", "--squad1", data, data, "--max-steps=1"]
     flags += [f"--vectors={tmp_path / 'vectors.txt'}", "--set=training.replicas=1"]
-    [_, [_, changes, scores]] = cells(reproduce(tmp_path, *flags), "bl-baseline")
-    assert "model.hidden_size 64" in changes
-    assert "on 8 questions (seed 0, 32 examples" in scores
+    page = reproduce(tmp_path, *flags)
+    assert len(cells(page, "bl-baseline")) == 2
+    assert "32 examples, scored on 8 questions, stopped at step 1 of 2,000." in page
+    assert "`model.hidden_size` 64" in " ".join(page.split())

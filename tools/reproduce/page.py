@@ -1,9 +1,11 @@
 """Writes the results page. Only a whole, unchanged run stands beside a reported score."""
 
 import statistics
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Template
+from textwrap import fill
 
 from records import Record
 from rows import Row
@@ -26,7 +28,7 @@ def write_page(path: Path, rows: Mapping[str, Row], records: Sequence[Record]) -
     text = Template(Path(__file__).with_name("page.md").read_text("utf-8")).substitute(
         blundell_li=blundell_li,
         fiore=fiore,
-        reduced=_table(["Config", "Changes", "Scores"], [_reduced_cells(each) for each in others]),
+        reduced=_reduced(others) or "Not run.",
         comparisons=_table(
             ["Config", "Against", "Score", "Reported gain", "Our gain", "Seed spread", "Verdict"],
             _comparisons(rows, [record for record in others if record.is_finished]),
@@ -47,12 +49,15 @@ def _scores(scores: Mapping[str, float], digits: str = ".2f") -> str:
     )
 
 
+def _time(record: Record) -> str:
+    return f"{record.seconds / 60:.0f} min on {' and '.join(record.hardware)}"
+
+
 def _result(record: Record) -> str:
-    budget = f"{record.examples:,} examples in {record.seconds / 60:.0f} min"
     files = f", from {', '.join(record.sources)}" if record.sources else ""
     return (
         f"{_scores(record.scores)} on {record.scores['total']:,} questions "
-        f"(seed {record.seed}, {budget} on {' and '.join(record.hardware)}{files})"
+        f"(seed {record.seed}, {record.examples:,} examples in {_time(record)}{files})"
     )
 
 
@@ -62,12 +67,31 @@ def _row_cells(row: Row, records: Sequence[Record]) -> list[str]:
     return [row.source, row.name, f"`{row.config}.yaml`", reported, "; ".join(full) or "not run"]
 
 
-def _reduced_cells(record: Record) -> list[str]:
-    changes = [f"{key} {value}" for key, value in record.changes.items()]
+def _reduced(records: Sequence[Record]) -> str:
+    """One table for each setting, under the sentence that states it."""
+    groups = defaultdict(list)
+    for record in records:
+        groups[_setting(record)].append(record)
+    parts = []
+    for setting, runs in groups.items():
+        names = {key: name for key, name in (_SCORES | _COMPARED).items() if key in runs[0].scores}
+        cells = [
+            [f"`{r.config}.yaml`", str(r.seed), *(f"{r.scores[k]:.2f}" for k in names), _time(r)]
+            for r in runs
+        ]
+        parts.append(fill(setting, 100, break_on_hyphens=False))
+        parts.append(_table(["Config", "Seed", *names.values(), "Time"], cells))
+    return "\n\n".join(parts)
+
+
+def _setting(record: Record) -> str:
+    budget = f"{record.examples:,} examples, scored on {record.scores['total']:,} questions"
     if not record.is_finished:
         planned = f" of {record.planned_steps:,}" if record.planned_steps else ""
-        changes.append(f"stopped at step {record.steps:,}{planned}")
-    return [f"`{record.config}.yaml`", ", ".join(changes), _result(record)]
+        budget += f", stopped at step {record.steps:,}{planned}"
+    changes = ", ".join(f"`{key}` {value}" for key, value in record.changes.items())
+    details = {"Changed": changes, "Files": ", ".join(record.sources)}
+    return " ".join([f"**{budget}.**", *(f"{name}: {s}." for name, s in details.items() if s)])
 
 
 def _comparisons(rows: Mapping[str, Row], records: Sequence[Record]) -> list[list[str]]:
