@@ -9,6 +9,7 @@ from tfbidaf.abstention import Verdict
 from tfbidaf.answering.batching import in_batches, text_tensor
 from tfbidaf.answering.graph import PredictionGraph
 from tfbidaf.data.examples import Example
+from tfbidaf.errors import TfbidafError
 
 _NOT_FOUND = (-1, -1)  # It overlaps no token, like a gold answer that is not in the passage.
 
@@ -24,6 +25,11 @@ def judge(graph: PredictionGraph, examples: Sequence[Example]) -> list[Verdict]:
             text_tensor([example.context for example in batch]),
             tf.constant([(e.span or _NOT_FOUND) if e.answers else (0, 0) for e in batch]),
         )
+        if tf.reduce_any(tf.math.is_nan(found["nll"])):
+            raise TfbidafError(
+                "The model's outputs are not finite, so its training diverged. "
+                "Lower optimizer.learning_rate in a new run."
+            )
         found.setdefault("no_answer", tf.zeros_like(found["score"]))
         names = ("start", "end", "score", "no_answer", "nll")
         rows = zip(*(found[name].numpy()[:, 0].tolist() for name in names), strict=True)

@@ -25,6 +25,7 @@ def best_spans(
     totals += tf.gather(tf.nn.log_softmax(end_logits), inside)
     if length_prior:
         totals -= tf.math.log(tf.range(1.0, longest + 1))
+    allowed &= totals > tf.float32.min  # Or NaN from a diverged model would rank any place first.
     count = tf.minimum(k, tf.reduce_sum(tf.cast(allowed, tf.int32)))
     best, places = tf.math.top_k(tf.reshape(tf.where(allowed, totals, tf.float32.min), [-1]), count)
     first = places // longest
