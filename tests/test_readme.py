@@ -67,4 +67,4 @@ def test_every_link_in_the_docs_leads_somewhere():
             assert target.exists(), (page, name)
             if anchor:
                 headings = re.findall(r"^#+ (.+)", target.read_text().lower(), re.M)
-                assert anchor.replace("-", " ") in headings, (page, anchor)
+                assert anchor in [heading.replace(" ", "-") for heading in headings], (page, anchor)

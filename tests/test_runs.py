@@ -89,7 +89,7 @@ def test_a_run_from_before_readers_could_abstain_loads_and_resumes(tmp_path):
     old = shutil.copytree(ROOT / "tests/data/format-1", tmp_path / "old")
     wanted = json.loads((old / "expected.json").read_text())
     assert tfbidaf.load(old / "run")("Who?", "Mira kept bees") == pytest.approx(
-        wanted["answer"], 1e-4
+        wanted["answer"], abs=1e-4
     )
     tfbidaf.train(old / "tiny.yaml", train=old / "data.jsonl", out=old / "run")
     kernel = RunFolder(old / "run").read_checkpoint()[0]["model/start/kernel"]
