@@ -78,6 +78,12 @@ def test_nll_is_that_of_the_gold_span_or_of_no_answer(graph):
     assert [verdict.nll for verdict in verdicts] == pytest.approx([*wanted, math.inf])
 
 
+def test_a_diverged_model_is_named_as_such(eager):
+    diverged = PredictionGraph([stand_in({"mira": (math.nan, math.nan)})])
+    with pytest.raises(tfbidaf.TfbidafError, match="diverged"):
+        judge(diverged, [Example("", "Mira bees", "Who?", ("Mira",), (0, 4))])
+
+
 def test_an_ensemble_averages_distributions_over_other_vocabularies_and_windows(eager):
     one = stand_in({"a": (np.log(3), np.log(3))})
     other = stand_in({"z": (0, 0), "b": (np.log(9), np.log(9))}, context_tokens=70)
