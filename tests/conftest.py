@@ -2,6 +2,8 @@ import os
 import warnings
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# Tiny models spend longer in the compiler than in the compiled code.
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
 
 import hypothesis
 import pytest
@@ -52,7 +54,8 @@ def eager():
 def quickstart(tmp_path_factory):
     """The run folder and the output of the README's first job, started from an empty folder."""
     folder = tmp_path_factory.mktemp("quickstart")
-    result = run_command("train", "--config", "quickstart.yaml", cwd=folder)
+    own_flags = {name: value for name, value in os.environ.items() if name != "XLA_FLAGS"}
+    result = run_command("train", "--config", "quickstart.yaml", cwd=folder, env=own_flags)
     assert result.returncode == 0, result.stderr
     return folder / "runs/quickstart", result
 
