@@ -52,10 +52,13 @@ def eager():
 
 @pytest.fixture(scope="session")
 def quickstart(tmp_path_factory):
-    """The run folder and the output of the README's first job, started from an empty folder."""
+    """The run folder and the output of the README's first job, started from an empty folder.
+
+    It trains with the compiler flags that users get.
+    """
     folder = tmp_path_factory.mktemp("quickstart")
-    own_flags = {name: value for name, value in os.environ.items() if name != "XLA_FLAGS"}
-    result = run_command("train", "--config", "quickstart.yaml", cwd=folder, env=own_flags)
+    environment = {name: value for name, value in os.environ.items() if name != "XLA_FLAGS"}
+    result = run_command("train", "--config", "quickstart.yaml", cwd=folder, env=environment)
     assert result.returncode == 0, result.stderr
     return folder / "runs/quickstart", result
 

@@ -4,7 +4,7 @@ import pytest
 from support import real_file, write_json
 
 from tfbidaf.cli import evaluate
-from tfbidaf.scoring import score_answer
+from tfbidaf.scoring import score_answer, summary
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,11 @@ def test_an_unanswerable_question_selects_the_later_rules(scored):
 
 def test_f1_by_characters_is_an_option(scored):
     assert scored(["杭州市"], {"0": "杭州"}, "--by-character")[0]["f1"] == pytest.approx(80)
+
+
+@pytest.mark.parametrize(("total", "ending"), [(1, "1 question"), (10_570, "10,570 questions")])
+def test_the_summary_counts_its_questions(total, ending):
+    assert summary({"exact": 50, "f1": 75, "total": total}) == f"EM 50.00, F1 75.00 on {ending}"
 
 
 def test_predictions_of_another_shape_are_refused(scored):

@@ -5,6 +5,7 @@ import string
 from collections import Counter
 from collections.abc import Sequence
 
+from tfbidaf.console import counted
 from tfbidaf.data.examples import Example
 
 Scores = dict[str, float]
@@ -60,7 +61,8 @@ def score_answer(
 
 
 def summary(scores: Scores) -> str:
-    return f"EM {scores['exact']:.2f}, F1 {scores['f1']:.2f} on {scores['total']:,} questions"
+    questions = counted(scores["total"], "question")
+    return f"EM {scores['exact']:.2f}, F1 {scores['f1']:.2f} on {questions}"
 
 
 def details(scores: Scores) -> list[str]:

@@ -7,7 +7,7 @@ import shlex
 
 from tfbidaf import runtime
 from tfbidaf.cli import common
-from tfbidaf.console import say
+from tfbidaf.console import counted, say
 from tfbidaf.errors import TfbidafError
 from tfbidaf.search.folder import SearchFolder
 from tfbidaf.search.plan import Plan, read_plan
@@ -62,7 +62,7 @@ def _finish(plan: Plan, folder: SearchFolder) -> None:
         cause = "the space has no untried point left"
         if plan.config.method == "bayesian":
             cause = "its other choices had been tried"
-        say(f"\nStopped after {len(results)} trials: {cause}.")
+        say(f"\nStopped after {counted(len(results), 'trial')}: {cause}.")
     print(summarise(plan, folder), flush=True)
     out, best = shlex.quote(str(plan.out)), shlex.quote(str(folder.run_folder(results[0].trial)))
     say(

@@ -7,6 +7,7 @@ import jinja2
 
 from tfbidaf.answering.attention import NoAttentionError
 from tfbidaf.answering.reader import Answer, Reader
+from tfbidaf.console import counted
 from tfbidaf.storage import files
 
 _TEMPLATES = jinja2.Environment(
@@ -16,6 +17,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals["counted"] = counted
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:

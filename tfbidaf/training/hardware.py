@@ -12,7 +12,7 @@ import tensorflow as tf
 
 from tfbidaf import runtime
 from tfbidaf.config.schema import TrainingConfig
-from tfbidaf.console import say
+from tfbidaf.console import counted, say
 from tfbidaf.errors import TfbidafError
 from tfbidaf.training.cluster import find_place
 from tfbidaf.training.team import Team
@@ -70,8 +70,7 @@ def choose_hardware(config: TrainingConfig, hidden_size: int) -> Hardware:
     ]
     if not gpus:
         set_compiler_flags(precision)
-    count = strategy.num_replicas_in_sync
-    replicas = f"{count} replica{'s' * (count > 1)}"
+    replicas = counted(strategy.num_replicas_in_sync, "replica")
     if not team.alone:
         replicas += f" on {place.workers} workers"
     description = f"{'GPU' if gpus else 'CPU'} ({name}), {replicas}, precision {precision}"

@@ -4,7 +4,7 @@ import dataclasses
 
 from tfbidaf.config.loading import merge, validate
 from tfbidaf.config.schema import Config
-from tfbidaf.console import say
+from tfbidaf.console import counted, say
 from tfbidaf.data.examples import Example, Tally, digest, hold_out, require_labels
 from tfbidaf.data.sources import read_examples
 from tfbidaf.storage import models
@@ -28,8 +28,8 @@ def read_data(config: Config) -> Data:
         dev = _labelled(config.data.dev, Tally(), "--dev")  # Scoring needs no offsets.
     else:
         train, dev = hold_out(train, config.data.holdout)
-    kind = "dev" if config.data.dev else "held-out"
-    say(f"Read {len(train):,} training questions and {len(dev):,} {kind} questions.")
+    kind = "dev question" if config.data.dev else "held-out question"
+    say(f"Read {counted(len(train), 'training question')} and {counted(len(dev), kind)}.")
     return Data(train, dev, tally)
 
 
