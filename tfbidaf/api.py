@@ -57,6 +57,7 @@ def train(
 
     if max_steps is not None and max_steps < 1:
         raise TfbidafError(f"max_steps must be at least 1, not {max_steps}.")
+    runtime.keep_freed_memory()
     job = define_job(
         config,
         train=train,

@@ -47,7 +47,11 @@ def import_tensorflow() -> None:
 
 
 def keep_freed_memory() -> None:
-    """Stops glibc from returning each step's buffers, whose pages would then fault in again."""
+    """Stops glibc from returning each step's buffers, whose pages would then fault in again.
+
+    Call it before any thread starts, as one may while TensorFlow is imported. Such a thread leaves
+    an arena of its own, which later threads take up, and which maps each large buffer anew.
+    """
     if platform.libc_ver()[0] == "glibc":
         for option, value in ((_MMAP_MAX, 0), (_ARENA_MAX, 1), (_TRIM_THRESHOLD, 2**31 - 1)):
             ctypes.CDLL(None).mallopt(option, value)

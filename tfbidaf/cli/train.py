@@ -14,6 +14,7 @@ from tfbidaf.training.job import define_job
 @common.command
 def main(arguments: common.Arguments) -> None:
     options = _parser().parse_args(arguments)
+    runtime.keep_freed_memory()
     job = define_job(
         options.config,
         train=options.train,

@@ -50,6 +50,7 @@ def train_apart(inputs: "Inputs", out: Path, max_steps: int | None, share: float
 
 def _train(parent: Connection, out: Path, max_steps: int | None, share: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent passes it on, once.
+    runtime.keep_freed_memory()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with contextlib.suppress(OSError):  # Asks Linux to pick this process if memory runs out.
         Path("/proc/self/oom_score_adj").write_text("1000")

@@ -92,7 +92,6 @@ def _mirror(config: TrainingConfig, on_gpu: bool) -> tf.distribute.Strategy:
 def _join_cluster() -> tf.distribute.Strategy:
     """Each worker brings all its GPUs, or else its whole CPU as one replica."""
     say("Waiting for the other workers of TF_CONFIG.")
-    runtime.keep_freed_memory()
     try:
         return tf.distribute.MultiWorkerMirroredStrategy()
     except (RuntimeError, ValueError, tf.errors.OpError) as error:
@@ -124,7 +123,6 @@ def set_compiler_flags(precision: str) -> None:
 def _split_processor(config: TrainingConfig) -> list[tf.config.LogicalDevice]:
     """One replica for each core beats sharing each small op of a recurrence between cores."""
     cores = runtime.cores()
-    runtime.keep_freed_memory()
     # Gives each logical device its own threads. On one shared pool, the replicas take turns.
     os.environ.setdefault("TF_OVERRIDE_GLOBAL_THREADPOOL", "1")
     replicas = config.replicas
