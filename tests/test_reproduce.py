@@ -1,10 +1,13 @@
+import json
 import subprocess
 import sys
 
 import numpy as np
+import pytest
 import yaml
-from support import CONFIGS, ROOT, keepers, write_json
+from support import CONFIGS, ROOT, keepers, real_file, write_json
 
+from tfbidaf.cli import evaluate
 from tfbidaf.config.loading import load_config, shipped_folder
 from tfbidaf.data.vocabulary import Vocabulary
 from tfbidaf.storage.run_folder import RunFolder
@@ -46,6 +49,16 @@ def test_the_committed_page_is_what_the_tool_writes(tmp_path):
     (tmp_path / "results").mkdir()
     (tmp_path / "results/runs.json").write_text((ROOT / "docs/results/runs.json").read_text())
     assert reproduce(tmp_path, "--page-only") == (ROOT / "docs/results.md").read_text()
+
+
+def test_the_committed_predictions_get_the_recorded_score(capsys):
+    data, results = real_file("squad/dev-v1.1.json.xz"), ROOT / "docs/results"
+    flags = [f"--data={data}", f"--predictions={results / 'h100.predictions.json.xz'}", "--json"]
+    assert evaluate.main(flags) == 0
+    scores = json.loads(capsys.readouterr().out)
+    recorded = json.loads((results / "runs.json").read_text())["bl-h100+seed0"]["scores"]
+    for key in ("exact", "f1", "total"):
+        assert scores[key] == pytest.approx(recorded[key], abs=0.005)
 
 
 def test_only_a_whole_unchanged_run_counts_as_a_reproduction(tmp_path):
