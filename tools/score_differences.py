@@ -28,7 +28,7 @@ class TheirTokens:
 
     def __init__(self, passages: Sequence[str]) -> None:
         self._sentences = PunktSentenceTokenizer("\n\n".join(passages))
-        self._spans = functools.cache(self._tokenize)
+        self.spans = functools.cache(self._tokenize)
 
     def _tokenize(self, passage: str) -> list[tuple[int, int]]:
         passage = passage.replace("''", '" ').replace("``", '" ')  # As the starter code does.
@@ -40,7 +40,7 @@ class TheirTokens:
 
     def cover(self, passage: str, answer: str, limit: int | None = None) -> list[tuple[int, int]]:
         """Returns the tokens that `answer` touches, where in `passage` it fits them best."""
-        spans = self._spans(passage)[:limit]
+        spans = self.spans(passage)[:limit]
         covers = [
             [(start, end) for start, end in spans if start < at.end() and end > at.start()]
             for at in re.finditer(re.escape(answer), passage)

@@ -1,0 +1,83 @@
+"""Trains a copy of a stopped run to its end on NLTK's tokens, and prints its dev answers.
+
+Set beside the run's own ending, this measures what our tokenizer adds to a score. The copy is no
+reader to keep: any other command would give it our tokens. The same command resumes.
+"""
+
+import argparse
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import tensorflow as tf
+from score_differences import TheirTokens
+
+import tfbidaf
+from tfbidaf.cli import common
+from tfbidaf.config.schema import Config
+from tfbidaf.data.examples import Tally
+from tfbidaf.storage import files, models
+from tfbidaf.storage.run_folder import CHECKPOINT, RunFolder
+from tfbidaf.text.tokenizer import Tokens
+from tfbidaf.training import corpus, splits
+from tfbidaf.training.hardware import choose_hardware
+from tfbidaf.training.word_choice import extend_vocabulary
+
+
+def graph_tokenizer(theirs: TheirTokens) -> Callable[[tf.Tensor], Tokens]:
+    """Returns a stand-in for `tfbidaf.text.tokenizer.tokenize`."""
+
+    def split(encoded: np.ndarray) -> tuple[np.ndarray, ...]:
+        texts = [text.decode() for text in encoded]
+        spans = [theirs.spans(text) for text in texts]
+        words = [t[a:b].encode() for t, own in zip(texts, spans, strict=True) for a, b in own]
+        offsets = np.array([span for own in spans for span in own], np.int32).reshape(-1, 2)
+        return np.array(words, object), *offsets.T, np.cumsum([0, *map(len, spans)], dtype=np.int32)
+
+    def tokenize(texts: tf.Tensor) -> Tokens:
+        columns = tf.numpy_function(split, [texts], [tf.string, tf.int32, tf.int32, tf.int32])
+        return Tokens(*(tf.ensure_shape(column, [None]) for column in columns))
+
+    return tokenize
+
+
+def copy_run(run: Path, out: Path, config: Config, data: splits.Data) -> None:
+    """Leaves out the best weights so far, and adds vectors for new tokens such as "well-known"."""
+    counts = corpus.encode(data.train, config.text, Tally()).counts()
+    vocabulary = extend_vocabulary(models.read_vocabulary(run, config), counts, config.vectors)
+    shutil.copytree(run, out, ignore=shutil.ignore_patterns(models.WEIGHTS, models.SCORES))
+    listed = {"trainable": vocabulary.trainable, "words": vocabulary.words}
+    files.write_json(out / models.VOCABULARY, listed)
+    if vocabulary.vectors is not None:
+        files.write_arrays(out / models.VECTORS, {"vectors": vocabulary.vectors})
+
+
+@common.command
+def main(arguments: common.Arguments) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--run", type=Path, required=True, help="a run stopped with --max-steps")
+    parser.add_argument("--out", type=Path, required=True, help="the folder for its copy")
+    options = parser.parse_args(arguments)
+    if not (options.run / CHECKPOINT).is_file():
+        parser.error(f"{options.run} holds no checkpoint of tfbidaf-train")
+    if options.out.exists() and options.out.samefile(options.run):
+        parser.error("--out is the run itself. Name a new folder")
+    config = RunFolder(options.run).config()
+    choose_hardware(config.training, config.model.hidden_size)  # It must precede the first op.
+    data = splits.read_data(config)
+    tokenize = graph_tokenizer(TheirTokens(list(dict.fromkeys(e.context for e in data.train))))
+    with (
+        mock.patch("tfbidaf.training.corpus.tokenize", tokenize),
+        mock.patch("tfbidaf.answering.graph.tokenize", tokenize),
+    ):
+        if not options.out.exists():
+            copy_run(options.run, options.out, config, data)
+        reader = tfbidaf.train(options.run / models.CONFIG, out=options.out)
+        answers = reader([e.question for e in data.dev], [e.context for e in data.dev])
+    common.print_json({e.id: found["answer"] for e, found in zip(data.dev, answers, strict=True)})
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
