@@ -22,7 +22,7 @@ def reproduce(tmp_path, *arguments):
 
 
 def cells(page, config):
-    rows = [line.split("|")[1:-1] for line in page.splitlines() if f"`{config}.yaml`" in line]
+    rows = [line.split("|")[1:-1] for line in page.splitlines() if f"| `{config}.yaml`" in line]
     return [[cell.strip() for cell in row] for row in rows]
 
 
@@ -70,8 +70,8 @@ def test_only_a_whole_unchanged_run_counts_as_a_reproduction(tmp_path):
         for seed, f1 in enumerate(pair):
             fake_run(tmp_path, f"{name}+{seed}", f1, 9, **{"training.steps": 9, "seed": seed})
     page = reproduce(tmp_path, "--page-only")
-    assert cells(page, "bl-h100")[0][3] == "EM 65.601, F1 75.713"
-    assert "F1 75.00 on 10,570 questions (seed 0, 1,000,000 examples in 2 min on an abacus)" in page
+    assert cells(page, "bl-h100")[0][3:] == ["EM 65.601, F1 75.713", "EM 1.00, F1 75.00"]
+    assert "seed 0: 1,000,000 examples in 2 min on an abacus. Scored on 10,570 questions." in page
     assert {cells(page, name)[0][4] for name in ("bl-h150", "bl-ema", *scores)} == {"not run"}
     assert "50,000 examples, scored on 10,570 questions, stopped at step 500 of 10,000." in page
     assert cells(page, "bl-h150")[1][1:] == ["0", "1.00", "50.00", "2 min on an abacus"]

@@ -18,10 +18,7 @@ _COMPARED = {"f1": "F1", "HasAns_span_f1": "Best-span F1", "NLL": "NLL"}
 def write_page(path: Path, rows: Mapping[str, Row], records: Sequence[Record]) -> None:
     reports = sorted({row.report for row in rows.values()})
     blundell_li, fiore = (
-        _table(
-            ["Source", "Row", "Config", "Reported", "Ours, in full"],
-            [_row_cells(row, records) for row in rows.values() if row.report == report],
-        )
+        _report([row for row in rows.values() if row.report == report], records)
         for report in reports
     )
     others = [record for record in records if not record.is_full]
@@ -53,18 +50,31 @@ def _time(record: Record) -> str:
     return f"{record.seconds / 60:.0f} min on {' and '.join(record.hardware)}"
 
 
-def _result(record: Record) -> str:
-    files = f", from {', '.join(record.sources)}" if record.sources else ""
-    return (
-        f"{_scores(record.scores)} on {record.scores['total']:,} questions "
-        f"(seed {record.seed}, {record.examples:,} examples in {_time(record)}{files})"
+def _report(rows: Sequence[Row], records: Sequence[Record]) -> str:
+    """One report's table, then a paragraph for each of our runs in it."""
+    full = {
+        row.config: [r for r in records if r.config == row.config and r.is_full] for row in rows
+    }
+    table = _table(
+        ["Source", "Row", "Config", "Reported", "Ours, in full"],
+        [_row_cells(row, full[row.config]) for row in rows],
     )
+    return "\n\n".join([table, *(_budget(run) for runs in full.values() for run in runs)])
 
 
-def _row_cells(row: Row, records: Sequence[Record]) -> list[str]:
-    full = [_result(each) for each in records if each.config == row.config and each.is_full]
+def _budget(record: Record) -> str:
+    files = f" Files: {', '.join(record.sources)}." if record.sources else ""
+    text = (
+        f"`{record.config}.yaml`, seed {record.seed}: {record.examples:,} examples in "
+        f"{_time(record)}. Scored on {record.scores['total']:,} questions.{files}"
+    )
+    return fill(text, 100, break_on_hyphens=False)
+
+
+def _row_cells(row: Row, runs: Sequence[Record]) -> list[str]:
+    ours = "; ".join(_scores(run.scores) for run in runs) or "not run"
     reported = row.reported if isinstance(row.reported, str) else _scores(row.reported, "g")
-    return [row.source, row.name, f"`{row.config}.yaml`", reported, "; ".join(full) or "not run"]
+    return [row.source, row.name, f"`{row.config}.yaml`", reported, ours]
 
 
 def _reduced(records: Sequence[Record]) -> str:
