@@ -38,4 +38,8 @@ def test_the_copy_goes_on_with_nltk_tokens_and_the_run_is_untouched(tmp_path, ea
     answers = json.loads(result.stdout)
     assert list(answers) == [f"k{n}" for n in range(8)]
     assert answers["k0"] == "well-fed"
+
+    refused = subprocess.run([*command[:-1], run], capture_output=True, text=True)
+    assert refused.returncode == 2
+    assert "is not a copy that this tool made" in refused.stderr
     assert before == {path: path.read_bytes() for path in run.rglob("*") if path.is_file()}

@@ -25,6 +25,8 @@ from tfbidaf.training import corpus, splits
 from tfbidaf.training.hardware import choose_hardware
 from tfbidaf.training.word_choice import extend_vocabulary
 
+_MARK = "nltk-tokens"  # A file in each whole copy, so that no other run is trained on.
+
 
 def graph_tokenizer(theirs: TheirTokens) -> Callable[[tf.Tensor], Tokens]:
     """Returns a stand-in for `tfbidaf.text.tokenizer.tokenize`."""
@@ -52,6 +54,7 @@ def copy_run(run: Path, out: Path, config: Config, data: splits.Data) -> None:
     files.write_json(out / models.VOCABULARY, listed)
     if vocabulary.vectors is not None:
         files.write_arrays(out / models.VECTORS, {"vectors": vocabulary.vectors})
+    (out / _MARK).touch()
 
 
 @common.command
@@ -62,8 +65,8 @@ def main(arguments: common.Arguments) -> None:
     options = parser.parse_args(arguments)
     if not (options.run / CHECKPOINT).is_file():
         parser.error(f"{options.run} holds no checkpoint of tfbidaf-train")
-    if options.out.exists() and options.out.samefile(options.run):
-        parser.error("--out is the run itself. Name a new folder")
+    if options.out.exists() and not (options.out / _MARK).exists():
+        parser.error(f"{options.out} is not a copy that this tool made. Name a new folder")
     config = RunFolder(options.run).config()
     choose_hardware(config.training, config.model.hidden_size)  # It must precede the first op.
     data = splits.read_data(config)
