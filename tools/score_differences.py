@@ -55,6 +55,7 @@ def restate(examples: Sequence[Example], answers: Sequence[str]) -> dict[str, li
     An answer that is no slice of its passage stays as it is.
     """
     tokens = TheirTokens(list(dict.fromkeys(example.context for example in examples)))
+    find_cover = functools.cache(tokens.cover)
     moses = MosesDetokenizer()
 
     def sliced(passage: str, cover: list[tuple[int, int]]) -> str:
@@ -66,7 +67,7 @@ def restate(examples: Sequence[Example], answers: Sequence[str]) -> dict[str, li
     def each(write: Callable[..., str], limit: int | None = None) -> list[str]:
         pairs = zip((example.context for example in examples), answers, strict=True)
         return [
-            write(passage, tokens.cover(passage, answer, limit)) if answer in passage else answer
+            write(passage, find_cover(passage, answer, limit)) if answer in passage else answer
             for passage, answer in pairs
         ]
 
