@@ -18,7 +18,7 @@ import tfbidaf
 from tfbidaf.cli import common
 from tfbidaf.config.schema import Config
 from tfbidaf.data.examples import Tally
-from tfbidaf.storage import files, models
+from tfbidaf.storage import models
 from tfbidaf.storage.run_folder import CHECKPOINT, RunFolder
 from tfbidaf.text.tokenizer import Tokens
 from tfbidaf.training import corpus, splits
@@ -50,10 +50,7 @@ def copy_run(run: Path, out: Path, config: Config, data: splits.Data) -> None:
     counts = corpus.encode(data.train, config.text, Tally()).counts()
     vocabulary = extend_vocabulary(models.read_vocabulary(run, config), counts, config.vectors)
     shutil.copytree(run, out, ignore=shutil.ignore_patterns(models.WEIGHTS, models.SCORES))
-    listed = {"trainable": vocabulary.trainable, "words": vocabulary.words}
-    files.write_json(out / models.VOCABULARY, listed)
-    if vocabulary.vectors is not None:
-        files.write_arrays(out / models.VECTORS, {"vectors": vocabulary.vectors})
+    models.write_vocabulary(out, vocabulary)
     (out / _MARK).touch()
 
 

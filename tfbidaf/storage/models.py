@@ -1,4 +1,4 @@
-"""Reads a trained model from a run folder or a bundle. Nothing here imports TensorFlow."""
+"""The files of a trained model, in a run folder or a bundle. Nothing here imports TensorFlow."""
 
 import dataclasses
 import hashlib
@@ -18,7 +18,7 @@ from tfbidaf.data.vectors import download_table, read_vectors
 from tfbidaf.data.vocabulary import Vocabulary
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import Name
-from tfbidaf.storage.files import read_arrays, read_json
+from tfbidaf.storage.files import read_arrays, read_json, write_arrays, write_json
 
 FORMAT_VERSION = 2  # 2 adds config keys, with defaults that fit version 1, and the threshold.
 BUNDLED = Path(__file__).parent.parent / "bundled"
@@ -112,6 +112,12 @@ def read_vocabulary(folder: Path, config: Config, stored_vectors: bool = True) -
     elif config.vectors.source:
         table = read_arrays(folder / VECTORS)[0]["vectors"]
     return Vocabulary(listed["words"], table, listed["trainable"])
+
+
+def write_vocabulary(folder: Path, vocabulary: Vocabulary) -> None:
+    write_json(folder / VOCABULARY, {"trainable": vocabulary.trainable, "words": vocabulary.words})
+    if vocabulary.vectors is not None:
+        write_arrays(folder / VECTORS, {"vectors": vocabulary.vectors})
 
 
 def checksum(path: Path) -> str:

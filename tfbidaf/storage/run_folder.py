@@ -62,10 +62,7 @@ class RunFolder:
         files.write_json(self.path / models.MANIFEST, manifest)
         settings = yaml.safe_dump(config.model_dump(), sort_keys=False)
         files.write_bytes(self.path / models.CONFIG, settings.encode())
-        listed = {"trainable": vocabulary.trainable, "words": vocabulary.words}
-        files.write_json(self.path / models.VOCABULARY, listed)
-        if vocabulary.vectors is not None:
-            files.write_arrays(self.path / models.VECTORS, {"vectors": vocabulary.vectors})
+        models.write_vocabulary(self.path, vocabulary)
         files.write_json(self.path / DATA_REPORT, report)
         files.write_bytes(self.path / HISTORY, b"")
 
