@@ -1,11 +1,18 @@
 """Files from the Hugging Face hub, cached."""
 
+import re
 from pathlib import Path
 
 from tfbidaf.console import log
 from tfbidaf.errors import TfbidafError
 
 _TIMEOUT_SECONDS = 8
+_NAME = re.compile(r"\w[\w.-]*/[\w.-]+(?<!\.txt)(?<!\.vec)(?<!\.[gx]z)")
+
+
+def is_name(source: str) -> bool:
+    """Whether it looks like a repository's name, and not like a file of vectors."""
+    return bool(_NAME.fullmatch(source))
 
 
 def download(repository: str, filename: str, revision: str | None = None) -> Path:

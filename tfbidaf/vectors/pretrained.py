@@ -20,7 +20,6 @@ from tfbidaf.vectors import hub
 
 TABLE_FILES = ("vocab.txt", "model.safetensors")
 _GLOVE = re.compile(r"stanfordnlp/glove(?::(glove\.(?:6B|42B|840B|twitter\.27B))\.(\d+d))?")
-_HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+(?<!\.txt)(?<!\.vec)(?<!\.[gx]z)")
 _PIECE = re.compile(r"##.+|\[.+\]")  # Or a marker such as [CLS].
 _LINE_CHARACTERS = 1_000_000
 _UNDECODED = re.compile(r"[\udc80-\udcff]")  # Bytes that are not UTF-8, under "surrogateescape".
@@ -51,7 +50,7 @@ def read_vectors(config: VectorsConfig, wanted: Container[str] = ()) -> Vectors:
     elif glove := _GLOVE.fullmatch(source):
         corpus, size = glove[1] or "glove.6B", glove[2] or "100d"
         vectors = _read_glove(corpus, size, config.keep, wanted)
-    elif not path.exists() and _HUB_NAME.fullmatch(source):
+    elif not path.exists() and hub.is_name(source):
         vectors = _read_table(download_table(source), config.keep, wanted)
     else:
         with open_bytes(path) as file:
@@ -68,7 +67,7 @@ def read_vectors(config: VectorsConfig, wanted: Container[str] = ()) -> Vectors:
 
 def is_lost(source: str) -> bool:
     """Whether it names neither something on this machine nor something on the hub."""
-    on_hub = _GLOVE.fullmatch(source) or _HUB_NAME.fullmatch(source)
+    on_hub = _GLOVE.fullmatch(source) or hub.is_name(source)
     return not on_hub and not Path(source).expanduser().exists()
 
 
