@@ -11,7 +11,7 @@ ROWS = [
     ["text", "storage", "layers", "model"],
     ["answering", "export"],
     ["evaluation", "training"],
-    ["report", "tuning"],
+    ["report", "collection", "server", "tuning"],
     ["api", "cli", "__init__"],
 ]
 ORDER = [name for row in ROWS for name in row]

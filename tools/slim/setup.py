@@ -16,6 +16,7 @@ DOCUMENTS = {  # PDF, DOCX, HTML, Markdown and .xlsx, and the page of --explain.
     *("cssselect2", "jinja2", "lxml", "markdown-it-py", "mdit-py-plugins", "openpyxl"),
     *("pypdfium2", "python-docx", "tinycss2"),
 }
+ASK = DOCUMENTS | {"fastapi", "onnx", "rapidfuzz", "tokenizers", "uvicorn"}  # And tfbidaf-serve.
 
 full = read_configuration(ROOT / "setup.cfg")
 options = full["options"]
@@ -24,5 +25,8 @@ options["package_dir"] = {
 }
 lines = {re.split("[<>=]", line)[0]: line for line in options["install_requires"]}
 options["install_requires"] = [lines[name] for name in sorted(ANSWERING)]
-options["extras_require"] = {"documents": [lines[name] for name in sorted(DOCUMENTS)]}
+options["extras_require"] = {
+    extra: [lines[name] for name in sorted(names)]
+    for extra, names in {"documents": DOCUMENTS, "ask": ASK}.items()
+}
 setup(**{key: full["metadata"][key] for key in ("name", "version", "license")}, **options)
