@@ -6,6 +6,16 @@ The public interface is the names below, and the layers in `tfbidaf.layers`.
 from tfbidaf.answering.attention import Attention
 from tfbidaf.answering.reader import Answer, PassageAnswer, Reader
 from tfbidaf.api import load, train
+from tfbidaf.collection import Collection
 from tfbidaf.errors import TfbidafError
 
-__all__ = ["Answer", "Attention", "PassageAnswer", "Reader", "TfbidafError", "load", "train"]
+__all__ = [
+    "Answer",
+    "Attention",
+    "Collection",
+    "PassageAnswer",
+    "Reader",
+    "TfbidafError",
+    "load",
+    "train",
+]

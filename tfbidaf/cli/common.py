@@ -44,8 +44,9 @@ def command(body: Callable[[Arguments], None]) -> Callable[..., int]:
             except ModuleNotFoundError as error:
                 log.error(
                     f"Error: This needs {error.name}, which the slim install lacks. In tfbidaf's "
-                    "folder, run pip install './tools/slim[documents]' to read documents, or "
-                    "pip install . for everything."
+                    "folder, run pip install './tools/slim[documents]' to read documents, "
+                    "'./tools/slim[ask]' to ask and serve them too, or pip install . for "
+                    "everything."
                 )
                 return 1
             except KeyboardInterrupt:

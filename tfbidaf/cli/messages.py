@@ -13,8 +13,10 @@ _FLAGS = {"start_from": "--from", "overrides": "--set"} | {
     for name in (
         "data",
         "dev",
+        "index",
         "max_steps",
         "out",
+        "ranker",
         "threshold",
         "top_k",
         "train",

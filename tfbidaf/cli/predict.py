@@ -122,13 +122,7 @@ def _print_from_file(answer: PassageAnswer, document: Document, file: str) -> No
     name = "standard input" if file == _STANDARD_INPUT else excerpts.printable(file)
     span = f", characters {start}-{end}" if document.is_verbatim else ""
     print(f"{excerpts.unwrapped(answer['answer'])}  (score {answer['score']:.3f}, {name}{span})")
-    page, line, heading = document.place(start)
-    parts = [
-        page and f"page {page}",
-        line and f"line {line}",
-        heading and f'under "{excerpts.printable(heading)}"',
-    ]
-    place = ", ".join(part for part in parts if part)
+    place = excerpts.place(*document.place(start))
     print(f"  {place}{': ' if place else ''}{excerpts.sentence(document.text, start, end)}")
 
 

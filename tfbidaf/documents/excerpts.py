@@ -4,8 +4,9 @@ import re
 
 SENTENCE_CHARACTERS = 300
 _REACH = 2_000  # How far to look for a sentence's ends.
-_BLANK_LINE = re.compile(r"(?:\r\n?+|\n)[^\S\r\n]*(?:\r\n?|\n)")
+BLANK_LINE = re.compile(r"(?:\r\n?+|\n)[^\S\r\n]*(?:\r\n?|\n)")
 _WRAPPED_HYPHEN = re.compile(r"(?<=\w-)[ \t]*[\r\n]+[ \t]*(?=\w)")
+_OTHER_SPACE = re.compile(r"[^\S ]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # Control codes, and the marks that turn the rest of a terminal's line round.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -21,17 +22,32 @@ def unwrapped(text: str) -> str:
     return printable(_WRAPPED_HYPHEN.sub("", text).replace("\xad", ""))
 
 
-def sentence_span(text: str, start: int, end: int) -> tuple[int, int]:
-    """Widens a span to whole sentences, within its paragraph."""
+def place(page: int | None, line: int | None, heading: str | None) -> str:
+    """Returns `page 2, under "Notice"`, or as much of that as there is."""
+    parts = [
+        page and f"page {page}",
+        line and f"line {line}",
+        heading and f'under "{printable(heading)}"',
+    ]
+    return ", ".join(part for part in parts if part)
+
+
+def sentence_starts(text: str, left: int, right: int) -> list[int]:
+    """Where the sentences of the paragraph `text[left:right]` start."""
     import sentencex
 
-    left, right = max(0, start - _REACH), min(len(text), end + _REACH)
-    left = max((blank.end() for blank in _BLANK_LINE.finditer(text, left, start)), default=left)
-    if blank := _BLANK_LINE.search(text, end, right):
-        right = blank.start()
     # One character for one, so that offsets hold. A lone surrogate becomes "?".
-    paragraph = re.sub(r"\s", " ", text[left:right]).encode(errors="replace").decode()
-    cuts = [left + s["start_index"] for s in sentencex.get_sentence_boundaries("en", paragraph)]
+    paragraph = _OTHER_SPACE.sub(" ", text[left:right]).encode(errors="replace").decode()
+    return [left + s["start_index"] for s in sentencex.get_sentence_boundaries("en", paragraph)]
+
+
+def sentence_span(text: str, start: int, end: int) -> tuple[int, int]:
+    """Widens a span to whole sentences, within its paragraph."""
+    left, right = max(0, start - _REACH), min(len(text), end + _REACH)
+    left = max((blank.end() for blank in BLANK_LINE.finditer(text, left, start)), default=left)
+    if blank := BLANK_LINE.search(text, end, right):
+        right = blank.start()
+    cuts = sentence_starts(text, left, right)
     return (
         max((cut for cut in cuts if cut <= start), default=left),
         min((cut for cut in cuts if cut >= end), default=right),

@@ -12,14 +12,15 @@ from tfbidaf.documents.formats import Format, detect
 _PACKED = (".gz", ".xz")
 
 
-def read_document(path: Path) -> Document:
-    """Returns the text that a person sees in `path`, or raises an error that names it."""
+def read_document(path: Path, name: str | None = None) -> Document:
+    """Returns the text that a person sees in `path`, or raises an error that calls it `name`."""
+    name = name or str(path)
     inner = path.with_suffix("") if path.suffix.lower() in _PACKED else path
     with open_bytes(path) as file:
         if path.stat().st_size > limits.DOCUMENT_BYTES:
-            raise limits.exceeded(str(path), limits.DOCUMENT_BYTES, "bytes")
-        content = _content(file, str(path))
-    return parse_document(content, str(path), inner.suffix)
+            raise limits.exceeded(name, limits.DOCUMENT_BYTES, "bytes")
+        content = _content(file, name)
+    return parse_document(content, name, inner.suffix)
 
 
 def read_stream(stream: IO[bytes], name: str) -> Document:

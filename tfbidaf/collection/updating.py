@@ -1,0 +1,53 @@
+"""Brings the index into line with the files."""
+
+import sqlite3
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from tfbidaf.collection import passages
+from tfbidaf.collection.files import File
+from tfbidaf.collection.index import Entry, Index
+from tfbidaf.console import progress
+from tfbidaf.documents.reading import read_document
+from tfbidaf.errors import TfbidafError
+
+_COMMIT_SECONDS = 1
+_READ_AGAIN = ""  # No file has this stamp.
+
+
+def update(connection: sqlite3.Connection, files: Mapping[str, File]) -> list[str]:
+    """Returns the paths that it read. It commits as it goes, and only ever whole files."""
+    index = Index(connection)
+    entries = index.entries()
+    for path in progress("Forgetting files", iterable=entries.keys() - files.keys(), unit=" files"):
+        index.remove(path)
+    changed, committed = _changed(entries, files), time.monotonic()
+    for path in progress("Indexing", iterable=changed, unit=" files"):
+        entry, found = _read(path, files[path])
+        index.remove(path)
+        index.add(path, entry, found)
+        if time.monotonic() - committed > _COMMIT_SECONDS:
+            connection.commit()
+            committed = time.monotonic()
+    return changed
+
+
+def _changed(entries: Mapping[str, Entry], files: Mapping[str, File]) -> list[str]:
+    return [
+        path
+        for path, file in files.items()
+        if path not in entries or entries[path].stamp != file.stamp
+    ]
+
+
+def _read(path: str, file: File) -> tuple[Entry, list[passages.Passage]]:
+    try:
+        return Entry(file.stamp, None), passages.cut(read_document(Path(path), file.name))
+    except TfbidafError as error:
+        may_pass = isinstance(error.__context__, OSError) and error.__context__.errno
+        return Entry(_READ_AGAIN if may_pass else file.stamp, str(error)), []
+    except ImportError:
+        raise
+    except Exception as error:  # A parser's surprise at one file must not cost the others.
+        return Entry(_READ_AGAIN, f"{file.name} cannot be read: {error!r:.200}."), []
