@@ -6,14 +6,15 @@ import shutil
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
-from support import real_file, write_json
+from support import real_file, stand_in, write_json
 
-from tfbidaf import TfbidafError
+from tfbidaf import Reader, TfbidafError
 from tfbidaf.cli import predict, report
 from tfbidaf.data.examples import Example
 from tfbidaf.data.sources import read_examples
 from tfbidaf.report import groups
-from tfbidaf.report.outcomes import describe
+from tfbidaf.report.analysis import write_report
+from tfbidaf.report.outcomes import describe, disagree, examine
 
 MARKUP = '</script><img src=x onerror="document.title=1"> $\\frac{ & <b>'
 GOLD = f"{MARKUP} Zyx"  # Too long to be predicted, so it is always among the errors.
@@ -83,9 +84,51 @@ def test_errors_can_be_filtered_and_have_their_spans_marked(page, written):
     assert card.locator(".passage").text_content() == ODD[0]["context"]
     assert "".join(card.locator(".gold").all_text_contents()) == GOLD
     predicted = "".join(card.locator(".predicted").all_text_contents())
-    assert f"Predicted: {predicted}" in card.text_content()
+    assert f"Predicted by quickstart: {predicted}" in card.text_content()
     assert "Zyx" in card.locator(".note").inner_text()
     assert page.title().startswith("tfbidaf report")
+
+
+def test_a_model_never_differs_from_its_copy(page, written):
+    page.goto(written.as_uri())
+    assert page.locator(".gain, .loss").count() == 0
+    assert page.locator("#gains td").all_inner_texts()[2:] == ["0", "0", "0"]
+    page.select_option("[name=others]", label="Disagree")
+    assert page.inner_text("#count").startswith("0 of ")
+
+
+def test_two_models_are_compared_question_by_question(page, tmp_path):
+    asked = [("Who?", "Mira")] * 20 + [("What?", "bees")] * 2 + [("When?", "keeps")]
+    examples = [Example(str(n), "Mira keeps bees.", q, (a,)) for n, (q, a) in enumerate(asked)]
+    data, names = describe(examples), {"bees": "<u>old</u>", "Mira": "new"}
+    outcomes = [
+        examine(name, Reader([stand_in({word: (9, 9)})]), tmp_path, data)
+        for word, name in names.items()
+    ]
+    write_report(tmp_path / "report.html", "data", data, outcomes, 2, 2)
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator("u").count() == 0
+    assert page.locator("#gains .gain").all_inner_texts() == ["+78.26"] * 2
+    assert page.locator("#gains td").all_inner_texts()[2:] == ["23", "20", "2"]
+    assert page.locator("#gain-by-word td span").all_inner_texts()[::2] == [
+        "+100.0",
+        "-100.0",
+        "+0.0",
+    ]
+    assert page.locator("#gain-by-word .gain").count() == 2
+    assert page.locator("#gain-by-word .loss").count() == 0  # Two questions prove nothing.
+    page.select_option("[name=model]", label="new")
+    page.select_option("[name=others]", label="Disagree")
+    assert page.inner_text("#count") == "3 of 24 errors"
+    page.select_option("[name=others]", label="One is exactly right")
+    assert page.locator("article .other").all_inner_texts() == ["<u>old</u>: bees (F1 100)"] * 2
+
+
+def test_answers_agree_if_scoring_cannot_tell_them_apart():
+    assert not disagree("The Mira.", "mira")
+    assert not disagree("", "")
+    assert disagree("", "Mira")
+    assert disagree("Mira keeps", "Mira")
 
 
 def test_explain_draws_the_weights_that_python_gives(page, reader, tmp_path, monkeypatch, capsys):
@@ -123,11 +166,6 @@ def test_topics_part_unlike_articles():
     assert "honey" in topics.names[topics.of[0]]
     assert len(groups.by_topic(describe(examples), 99, 1).of) == 5
     assert groups.by_topic(describe(examples[4:]), 8, 20).names == ["all"]
-
-
-def test_an_interval_has_the_width_of_its_standard_error():
-    assert groups.estimate(np.repeat([0.0, 100], 200)) == pytest.approx((50, 45.1, 54.9), abs=0.6)
-    assert groups.estimate(np.array([100.0])) == (100, 0, 100)
 
 
 def test_first_words_are_counted_as_in_the_reports_table_5():

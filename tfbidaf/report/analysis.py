@@ -8,7 +8,8 @@ import numpy as np
 
 from tfbidaf.evaluation import scoring
 from tfbidaf.report import errors, groups, plots
-from tfbidaf.report.outcomes import Dataset, Outcome
+from tfbidaf.report.intervals import difference, estimate
+from tfbidaf.report.outcomes import Dataset, Outcome, disagree
 from tfbidaf.report.pages import attention_view, write_page
 
 _ATTENTION_EXAMPLES = 3
@@ -38,8 +39,8 @@ def write_report(
         questions=len(data.examples),
         unanswerable=int((~data.answerable).sum()),
         passages=len({example.context for example in data.examples}),
-        resamples=groups.RESAMPLES,
         models=[_model_summary(data, outcome) for outcome in outcomes],
+        comparisons=[_comparison(outcome, outcomes[0]) for outcome in outcomes[1:]],
         tables=tables,
         figures=figures,
         attention=_attention(data, outcomes, first_words),
@@ -60,8 +61,8 @@ def _model_summary(data: Dataset, outcome: Outcome) -> dict[str, Any]:
     return {
         "name": outcome.name,
         "scores": outcome.scores,
-        "exact": groups.estimate(outcome.exact),
-        "f1": groups.estimate(outcome.f1),
+        "exact": estimate(outcome.exact),
+        "f1": estimate(outcome.f1),
         "has_history": bool(outcome.history),
         "choices": [
             int((kind & choice).sum())
@@ -70,9 +71,20 @@ def _model_summary(data: Dataset, outcome: Outcome) -> dict[str, Any]:
         ],
         "calibration_error": np.average(np.abs(score - right), weights=count),
         "by_vocabulary": [
-            (int(members.sum()), groups.estimate(outcome.f1[members]) if members.any() else None)
+            (int(members.sum()), estimate(outcome.f1[members]) if members.any() else None)
             for members in (has_unknown & data.answerable, ~has_unknown & data.answerable)
         ],
+    }
+
+
+def _comparison(outcome: Outcome, baseline: Outcome) -> dict[str, Any]:
+    return {
+        "name": outcome.name,
+        "exact": difference(outcome.exact, baseline.exact),
+        "f1": difference(outcome.f1, baseline.f1),
+        "disagreements": sum(map(disagree, outcome.answers, baseline.answers)),
+        "better": int((outcome.f1 > baseline.f1).sum()),
+        "worse": int((outcome.f1 < baseline.f1).sum()),
     }
 
 

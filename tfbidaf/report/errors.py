@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tfbidaf.report.groups import Grouping
-from tfbidaf.report.outcomes import Dataset, Outcome
+from tfbidaf.report.outcomes import Dataset, Outcome, disagree
 
 KINDS = ["No overlap", "Partly right", "Gave no answer", "Answered an unanswerable question"]
 
@@ -37,6 +37,21 @@ def list_errors(
                     "score": round(float(outcome.confidence[at]), 3),
                     "f1": round(float(outcome.f1[at])),
                     "unknown": outcome.unknown[at],
+                    "others": _other_answers(outcomes, at, answer),
                 }
             )
     return {"passages": list(passages), "errors": errors}
+
+
+def _other_answers(outcomes: Sequence[Outcome], at: int, answer: str) -> list[dict[str, Any]]:
+    """Lists the models that disagree with `answer` on the question `at`."""
+    return [
+        {
+            "model": model,
+            "answer": other.answers[at],
+            "exact": bool(other.exact[at]),
+            "f1": round(float(other.f1[at])),
+        }
+        for model, other in enumerate(outcomes)
+        if disagree(answer, other.answers[at])
+    ]

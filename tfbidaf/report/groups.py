@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
+from tfbidaf.report.intervals import Estimate, difference, estimate
 from tfbidaf.report.outcomes import Dataset, Outcome
 
 _OTHER = "(other)"
@@ -18,7 +18,6 @@ _COMMON_SHARE = 0.01  # On SQuAD's dev set, about Blundell & Li's 100 questions.
 _MOST_WORDS = 12
 _LENGTHS = {"no answer": 0, "1-2": 2, "3-4": 4, "5-9": 9, "10-15": 15, "16+": np.inf}
 _BINS = 10
-RESAMPLES = 1000
 
 
 class Grouping(NamedTuple):
@@ -28,22 +27,16 @@ class Grouping(NamedTuple):
     of: np.ndarray
 
 
-class Estimate(NamedTuple):
-    """A mean with its 95% interval."""
-
-    mean: float
-    low: float
-    high: float
-
-
 class Row(NamedTuple):
-    """One group. `exact` and `f1` have an entry for each model."""
+    """One group. `exact` and `f1` have an entry for each model, the gains for all but the first."""
 
     name: str
     questions: int
     answer_length: float | None
     exact: list[Estimate]
     f1: list[Estimate]
+    exact_gain: list[Estimate]
+    f1_gain: list[Estimate]
 
 
 def by_first_word(data: Dataset) -> Grouping:
@@ -89,25 +82,25 @@ def by_topic(data: Dataset, topics: int, rank: int) -> Grouping:
 
 
 def score_groups(grouping: Grouping, data: Dataset, outcomes: Sequence[Outcome]) -> list[Row]:
-    rows = []
-    for number, name in enumerate(grouping.names):
-        members = grouping.of == number
-        lengths = data.answer_lengths[members & data.answerable]
-        exact = [estimate(outcome.exact[members]) for outcome in outcomes]
-        f1 = [estimate(outcome.f1[members]) for outcome in outcomes]
-        rows.append(Row(name, members.sum(), lengths.mean() if lengths.size else None, exact, f1))
-    return rows
+    return [
+        _score_group(name, grouping.of == number, data, outcomes)
+        for number, name in enumerate(grouping.names)
+    ]
 
 
-def estimate(values: np.ndarray) -> Estimate:
-    """A percentile bootstrap over the questions. One question alone could be anything."""
-    if len(values) < 2:
-        return Estimate(float(values.mean()), 0, 100)
-    interval = stats.bootstrap(
-        [values], np.mean, n_resamples=RESAMPLES, batch=100, method="percentile", rng=0
-    ).confidence_interval
-    mean = float(values.mean())
-    return Estimate(mean, min(mean, interval.low), max(mean, interval.high))
+def _score_group(name: str, members: np.ndarray, data: Dataset, outcomes: Sequence[Outcome]) -> Row:
+    lengths = data.answer_lengths[members & data.answerable]
+    exact = [outcome.exact[members] for outcome in outcomes]
+    f1 = [outcome.f1[members] for outcome in outcomes]
+    return Row(
+        name,
+        int(members.sum()),
+        lengths.mean() if lengths.size else None,
+        [estimate(each) for each in exact],
+        [estimate(each) for each in f1],
+        [difference(each, exact[0]) for each in exact[1:]],
+        [difference(each, f1[0]) for each in f1[1:]],
+    )
 
 
 def reliability(outcome: Outcome) -> np.ndarray:

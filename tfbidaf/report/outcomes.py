@@ -99,6 +99,11 @@ def examine(name: str, reader: Reader, folder: Path, data: Dataset) -> Outcome:
     )
 
 
+def disagree(answer: str, other: str) -> bool:
+    """Whether two answers differ in more than what scoring ignores, such as an article."""
+    return not scoring.score_answer([answer], other, "1.1")[0]
+
+
 def _unknown_words(reader: Reader, data: Dataset) -> list[list[str]]:
     texts = [dict.fromkeys(q + a) for q, a in zip(data.questions, data.answers, strict=True)]
     return [[w for w in text if w[0].isalnum() and not reader.knows(w)] for text in texts]

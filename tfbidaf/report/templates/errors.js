@@ -5,6 +5,10 @@ const { passages, errors } = JSON.parse(document.getElementById("error-data").te
 const [form, list, count, more] = ["filters", "list", "count", "more"].map((id) =>
   document.getElementById(id),
 );
+const COMPARISONS = {
+  disagree: (error) => error.others.length > 0,
+  beaten: (error) => error.others.some((other) => other.exact),
+};
 const lowered = passages.map((passage) => passage.toLowerCase());
 let matching = [];
 
@@ -35,8 +39,13 @@ function markedPassage(error) {
 }
 
 function card(error) {
-  const chosen = (name) => form.elements[name].options[error[name] + 1].text;
-  const facts = [chosen("model"), chosen("kind"), `F1 ${error.f1}`, `score ${error.score}`];
+  const chosen = (name, item = error) => form.elements[name].options[item[name] + 1].text;
+  const others = error.others.map((other) => {
+    const line = `${chosen("model", other)}: ${other.answer || "(no answer)"} (F1 ${other.f1})`;
+    return element("p", "other", line);
+  });
+  const by = form.elements.others ? ` by ${chosen("model")}` : "";
+  const facts = [chosen("kind"), `F1 ${error.f1}`, `score ${error.score}`];
   facts.push(`id ${error.id}`);
   if (error.unknown.length) facts.push(`out of vocabulary: ${error.unknown.join(", ")}`);
   return element(
@@ -44,7 +53,8 @@ function card(error) {
     "",
     element("p", "", element("b", "question", error.question)),
     element("p", "", `Gold: ${error.golds.join(" | ") || "(no answer)"}`),
-    element("p", "", `Predicted: ${error.answer || "(no answer)"}`),
+    element("p", "", `Predicted${by}: ${error.answer || "(no answer)"}`),
+    ...others,
     markedPassage(error),
     element("p", "note", facts.join(" · ")),
   );
@@ -61,9 +71,11 @@ function filter() {
   const text = fields.text.value.trim().toLowerCase();
   const inPassage = lowered.map((passage) => passage.includes(text));
   const agrees = (error, name) => !fields[name].value || error[name] === Number(fields[name].value);
+  const compares = COMPARISONS[fields.others?.value] ?? (() => true);
   matching = errors.filter(
     (error) =>
       ["model", "kind", "word", "topic"].every((name) => agrees(error, name)) &&
+      compares(error) &&
       (!fields.unknown.checked || error.unknown.length > 0) &&
       (inPassage[error.passage] || `${error.id} ${error.question}`.toLowerCase().includes(text)),
   );
