@@ -31,7 +31,7 @@ def test_its_graph_gives_what_its_keras_model_gives(name, bundled_vectors):
     assert (stored.folder / graphs.GRAPH).exists()
     model = build_for_answering(stored.config, stored.vocabulary)
     set_weights(model, stored.weights)
-    member = Member.of(KerasNetwork(model), stored.config, stored.vocabulary.words)
+    member = Member.of(KerasNetwork(model), stored.config, stored.vocabulary)
     asked = "Who keeps bees?", ["Mira keeps bees. Olaf does not.", "Ann does."]
     wanted = Reader([member], stored.threshold)(*asked)
     assert tfbidaf.load(name)(*asked) == [pytest.approx(each, abs=1e-5) for each in wanted]

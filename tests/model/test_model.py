@@ -45,7 +45,7 @@ def variant(name, **changes):
 
 def build_member(config, vocabulary):
     model = build_for_answering(config, vocabulary)
-    return Member.of(KerasNetwork(model), config, vocabulary.words), model
+    return Member.of(KerasNetwork(model), config, vocabulary), model
 
 
 @pytest.fixture(scope="module")

@@ -38,7 +38,7 @@ def test_it_takes_a_step_saves_reloads_and_predicts(name, tmp_path):
     stored = models.read_model(folder.path)
     model = build_for_answering(stored.config, stored.vocabulary)
     set_weights(model, stored.weights)
-    member = Member.of(KerasNetwork(model), stored.config, stored.vocabulary.words)
+    member = Member.of(KerasNetwork(model), stored.config, stored.vocabulary)
     inputs = member.describer.batch(
         [rows[3]["context"].split(), ["bees"]], [["Who", "kept"], ["?"]]
     )

@@ -4,6 +4,7 @@ from typing import NamedTuple, Protocol, Self
 
 from tfbidaf.config.schema import Config, TextConfig
 from tfbidaf.text.word_table import Arrays, WordDescriber
+from tfbidaf.vectors.vocabulary import Vocabulary
 
 
 class Network(Protocol):
@@ -20,6 +21,7 @@ class Member(NamedTuple):
     abstains: bool
 
     @classmethod
-    def of(cls, network: Network, config: Config, words: list[str]) -> Self:
-        describer = WordDescriber(words, config.model.embedding.characters)
+    def of(cls, network: Network, config: Config, vocabulary: Vocabulary) -> Self:
+        characters = config.model.embedding.characters
+        describer = WordDescriber(vocabulary.words, characters, vocabulary.pieces)
         return cls(network, describer, config.text, config.model.output.abstains)

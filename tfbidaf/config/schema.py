@@ -70,7 +70,15 @@ class CharactersConfig(Section):
     join: Annotated[Literal["before_highways", "after_highways"], ANY_CASE] = "before_highways"
 
 
+class ContextualConfig(Section):
+    layers: Positive | None = None
+    adapter_rank: Annotated[int, Field(ge=0, le=256)] = 8
+    frozen_layers: Count = 0
+    int8: bool = False
+
+
 class EmbeddingConfig(Section):
+    contextual: ContextualConfig | None = None
     characters: CharactersConfig | None = CharactersConfig()
     projection: Annotated[Width | Literal["hidden_size"] | None, ANY_CASE] = None
     projection_bias: bool = True
@@ -79,9 +87,13 @@ class EmbeddingConfig(Section):
     aligned_question: bool = False
     highways: Depth = 1
 
+    @property
+    def joins_late(self) -> bool:
+        return bool(self.characters and self.characters.join == "after_highways")
+
 
 class EncoderConfig(Section):
-    layers: Annotated[int, Field(gt=0, le=16)] = 1
+    layers: Depth = 1
     shared: bool = True
 
 
@@ -155,8 +167,7 @@ class ModelConfig(Section):
                 "with attention.full 'pointers', a pointer in the question means no answer: "
                 "set output.no_answer to 'token'"
             )
-        characters = self.embedding.characters
-        if characters and characters.join == "after_highways" and not self.embedding.highways:
+        if self.embedding.joins_late and not self.embedding.highways:
             raise ValueError("embedding.characters.join 'after_highways' needs a highway")
         return self
 
@@ -200,6 +211,22 @@ class TrainingConfig(Section):
         return self
 
 
+class AugmentationConfig(Section):
+    typed_questions: Share = 0.0
+    capitals: Share = 0.0
+    surrounded: Share = 0.0
+    excerpts: Share = 0.0
+    excerpt_tokens: Positive = 48
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> Self:
+        if self.surrounded + self.excerpts > 1:
+            raise ValueError(
+                "surrounded and excerpts exclude each other, so their sum is at most 1"
+            )
+        return self
+
+
 class AbstentionConfig(Section):
     threshold: Share | None = None
     unanswerable_share: Annotated[float, Field(gt=0, lt=1)] | None = None
@@ -214,18 +241,29 @@ class Config(Section):
     model: ModelConfig = ModelConfig()
     optimizer: OptimizerConfig = OptimizerConfig()
     training: TrainingConfig = TrainingConfig()
+    augmentation: AugmentationConfig = AugmentationConfig()
     abstention: AbstentionConfig = AbstentionConfig()
 
     @model_validator(mode="after")
     def _words_have_an_embedding(self) -> Self:
         embedding = self.model.embedding
+        if embedding.contextual and not self.vectors.source:
+            raise ValueError(
+                "model.embedding.contextual needs an encoder: name it in vectors.source"
+            )
+        has_table = self.vectors.trainable_words or not embedding.contextual
+        if not has_table and (embedding.aligned_question or embedding.joins_late):
+            raise ValueError(
+                "with contextual vectors, aligned_question and characters that join after the "
+                "highways need vectors.trainable_words"
+            )
         if self.vectors.source or self.vectors.trainable_words:
             return self
         if not embedding.characters:
             raise ValueError(
                 "words need vectors.source, vectors.trainable_words or model.embedding.characters"
             )
-        if embedding.aligned_question or embedding.characters.join == "after_highways":
+        if embedding.aligned_question or embedding.joins_late:
             raise ValueError(
                 "aligned_question, and characters that join after the highways, need word "
                 "vectors: set vectors.source or vectors.trainable_words"

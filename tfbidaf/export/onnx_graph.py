@@ -22,8 +22,10 @@ _OPSET = 18
 
 def convert(model: keras.Model) -> bytes:
     """Takes a model from `build_for_answering`. Its weights' values play no part."""
-    weights = {weight.path: weight for weight in model.trainable_weights}
-    tables = dict(zip([graphs.VECTORS_INPUT], model.non_trainable_weights, strict=False))
+    trained = {weight.path: weight for weight in model.trainable_weights}
+    weights = {name: trained[name] for name in graphs.packed(trained)}
+    frozen = (each for each in model.non_trainable_weights if graphs.packed([each.path]))
+    tables = dict(zip([graphs.VECTORS_INPUT], frozen, strict=False))
     variables = weights | tables
     with tf.Graph().as_default() as traced:
         given = {
@@ -34,6 +36,9 @@ def convert(model: keras.Model) -> bytes:
         with use_implementation("onnx"), keras.StatelessScope(values):
             outputs = model({name: given[name] for name in model.input})
         outputs = {name: tf.identity(each) for name, each in outputs.items()}
+    if "pieces" in given:  # The encoder has left a placeholder for its states.
+        del given["pieces"], given["segments"]
+        given[graphs.STATES_INPUT] = traced.get_tensor_by_name(f"{graphs.STATES_INPUT}:0")
     inputs_at, outputs_at = ([each.name for each in side.values()] for side in (given, outputs))
     with tf.Graph().as_default() as simplified:
         folded = tf_loader.tf_optimize(inputs_at, outputs_at, traced.as_graph_def(add_shapes=True))

@@ -4,33 +4,34 @@ from keras import layers, ops
 
 from tfbidaf.layers import CharCNN, Highway
 from tfbidaf.layers.common import Tensor
+from tfbidaf.layers.contextual import ContextualVectors, StatesAt
 from tfbidaf.layers.matching import AlignedQuestion, SentenceOverlap, WordMatch
 from tfbidaf.layers.word_vectors import FrozenVectors, TrainedVectors
 from tfbidaf.model.parts import Pair, Parts
-from tfbidaf.vectors.vocabulary import Vocabulary
+from tfbidaf.vectors.transformer import Transformer
+from tfbidaf.vectors.vocabulary import CONTEXTUAL, Vocabulary
 
 
 def embedding(parts: Parts, vocabulary: Vocabulary) -> Pair:
     config = parts.config.embedding
     frozen, vectors = _word_vectors(parts, vocabulary)
     spellings = _spellings(parts)
-    joins_late = config.characters and config.characters.join == "after_highways"
-    tables = (
-        [vectors]
-        if joins_late or not spellings
-        else [
-            each if vectors is None else ops.concatenate([vectors, each], axis=-1)
-            for each in spellings
+    tables = [] if vectors is None else [vectors]
+    if spellings and not config.joins_late:
+        tables = [
+            ops.concatenate([*tables, each], axis=-1) if tables else each for each in spellings
         ]
-    )
-    tokens = _project(parts, tables)
+    if vocabulary.encoder:
+        tokens = _add_contextual(parts, tables, vocabulary.encoder.transformer)
+    else:
+        tokens = _project(parts, tables)
     if config.match_features:
         tokens = _add_match_features(parts, tokens, frozen)
     if config.exact_match or config.aligned_question:
         tokens = _join_drqa_features(parts, tokens, vectors)
     for number in range(config.highways):
         tokens = Pair(*map(Highway(name=f"highway_{number}"), tokens))
-    if joins_late:
+    if config.joins_late:
         late = (parts.dropout(each) for each in _spread(parts, spellings))
         tokens = Pair(*(ops.concatenate(two, axis=-1) for two in zip(tokens, late, strict=True)))
     return tokens
@@ -71,12 +72,37 @@ def _spread(parts: Parts, tables: list[Tensor]) -> Pair:
     )
 
 
-def _project(parts: Parts, tables: list[Tensor]) -> Pair:
+def _projection(parts: Parts) -> layers.Layer:
     config = parts.config.embedding
     width = parts.config.hidden_size if config.projection == "hidden_size" else config.projection
-    project = layers.Identity(name="no_projection")
-    if width:
-        project = layers.Dense(width, use_bias=config.projection_bias, name="projection")
+    if not width:
+        return layers.Identity(name="no_projection")
+    return layers.Dense(width, use_bias=config.projection_bias, name="projection")
+
+
+def _add_contextual(parts: Parts, tables: list[Tensor], transformer: Transformer) -> Pair:
+    """A word has the state of its first piece, and a no-answer token has that of [CLS]."""
+    config = parts.config.embedding.contextual
+    assert config
+    shapes = {name: weight.shape for name, weight in transformer.weights.items()}
+    sizes = transformer.heads, transformer.epsilon, config.adapter_rank, config.frozen_layers
+    encoder = ContextualVectors(shapes, *sizes, name=CONTEXTUAL)
+    states = encoder(parts.input("pieces", None), parts.input("segments", None))
+    for name, weight in transformer.weights.items():
+        encoder.frozen[name].assign(weight)
+    places = (parts.input(f"{side}_places", None) for side in Pair._fields)
+    pick, project = StatesAt(name="states_at"), _projection(parts)
+    sides = [pick(states, ops.pad(each, [[0, 0], [parts.lead, 0]])) for each in places]
+    if tables:
+        sides = [
+            ops.concatenate(two, -1) for two in zip(sides, _spread(parts, tables), strict=True)
+        ]
+    tokens = (project(parts.dropout(side, "vectors")) for side in sides)
+    return Pair(*(parts.dropout(side, "embedding") for side in tokens))
+
+
+def _project(parts: Parts, tables: list[Tensor]) -> Pair:
+    project = _projection(parts)
     if (
         parts.config.dropout and "vectors" in parts.config.dropout_at
     ):  # Each token has its own mask.

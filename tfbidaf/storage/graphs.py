@@ -2,6 +2,7 @@
 
 The graph refers to its weights as one external file, which a reader makes in memory from the
 stored ones. So the graph holds through a whole run, and a bundle keeps its weights in float16.
+An encoder runs before the graph, and its states are an input.
 """
 
 import contextlib
@@ -10,7 +11,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -20,15 +21,22 @@ from tfbidaf.console import log
 from tfbidaf.data.examples import digest
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import files, models
+from tfbidaf.vectors.vocabulary import CONTEXTUAL
 
 GRAPH = "graph.onnx"
 GRAPH_WEIGHTS = "graph.data"
 VECTORS_INPUT = "vectors"
+STATES_INPUT = "contextual_states"
 
 
 def pack_weights(weights: Mapping[str, np.ndarray]) -> bytes:
     """Returns the content of `GRAPH_WEIGHTS`: the weights in float32, sorted by name."""
-    return b"".join(weights[name].astype("<f4").tobytes() for name in sorted(weights))
+    return b"".join(weights[name].astype("<f4").tobytes() for name in packed(weights))
+
+
+def packed(names: Iterable[str]) -> list[str]:
+    """An encoder's adapters are no part of the graph."""
+    return sorted(name for name in names if not name.startswith(f"{CONTEXTUAL}/"))
 
 
 def graph_file(model: models.StoredModel) -> Path:
@@ -36,6 +44,8 @@ def graph_file(model: models.StoredModel) -> Path:
     if (model.folder / GRAPH).exists():
         return model.folder / GRAPH
     vectors = model.vocabulary.vectors
+    if encoder := model.vocabulary.encoder:
+        vectors = encoder.transformer.weights["words"]
     sizes = model.vocabulary.trainable, None if vectors is None else vectors.shape
     settings = model.config.model_dump_json(
         include={"model": True, "text": True, "vectors": {"size"}}

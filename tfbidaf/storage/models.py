@@ -16,17 +16,21 @@ from tfbidaf.config.schema import NEVER_ABSTAIN, Config
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import Name
 from tfbidaf.storage.files import read_arrays, read_json, write_arrays, write_bytes, write_json
-from tfbidaf.vectors.pretrained import download_table, read_vectors
+from tfbidaf.vectors import hub
+from tfbidaf.vectors.contextual import ENCODER_FILES, read_encoder
+from tfbidaf.vectors.pretrained import read_vectors
 from tfbidaf.vectors.vocabulary import Vocabulary
 
 # 2 adds config keys, with defaults that fit version 1, and the threshold. 3 adds the ONNX graph.
-FORMAT_VERSION = 3
+# 4 adds config keys, with defaults that fit version 3, and the encoder's folder.
+FORMAT_VERSION = 4
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
 MANIFEST = "model.json"
 CONFIG = "config.yaml"
 VOCABULARY = "vocabulary.json"
 VECTORS = "vectors.safetensors"
+ENCODER = "encoder"
 WEIGHTS = "weights.safetensors"
 SCORES = "scores.json"
 
@@ -103,7 +107,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def read_model(folder: Path, vectors: Name | None = None) -> StoredModel:
-    """`vectors` is a local copy of a bundle's frozen vectors. A run folder holds its own."""
+    """`vectors` is a local copy of a bundle's vectors or encoder. A run folder holds its own."""
     config = load_config(folder / CONFIG)
     if pin := read_manifest(folder).get("hub_vectors"):
         source = {"source": str(_verified_table(pin, vectors))}
@@ -115,6 +119,10 @@ def read_model(folder: Path, vectors: Name | None = None) -> StoredModel:
 
 def read_vocabulary(folder: Path, config: Config, stored_vectors: bool = True) -> Vocabulary:
     listed, table = read_json(folder / VOCABULARY), None
+    if contextual := config.model.embedding.contextual:
+        source = folder / ENCODER if stored_vectors else config.vectors.source
+        encoder = read_encoder(str(source), contextual)
+        return Vocabulary(listed["words"], None, listed["trainable"], encoder)
     if not stored_vectors:
         table = read_vectors(config.vectors, set(listed["words"])).select(listed["words"])
     elif config.vectors.source:
@@ -130,6 +138,10 @@ def write_vocabulary(folder: Path, vocabulary: Vocabulary) -> None:
     write_json(folder / VOCABULARY, {"trainable": vocabulary.trainable, "words": vocabulary.words})
     if vocabulary.vectors is not None:
         write_arrays(folder / VECTORS, {"vectors": vocabulary.vectors})
+    if vocabulary.encoder:
+        (folder / ENCODER).mkdir(exist_ok=True)
+        for name in ENCODER_FILES:
+            write_bytes(folder / ENCODER / name, (vocabulary.encoder.folder / name).read_bytes())
 
 
 def checksum(path: Path) -> str:
@@ -139,7 +151,10 @@ def checksum(path: Path) -> str:
 
 def _verified_table(pin: dict[str, Any], local: Name | None) -> Path:
     repository, revision = pin["repository"], pin["revision"]
-    folder = Path(local).expanduser() if local else download_table(repository, revision)
+    if local:
+        folder = Path(local).expanduser()
+    else:
+        folder = [hub.download(repository, name, revision) for name in pin["sha256"]][-1].parent
     for name, expected in pin["sha256"].items():
         if not (folder / name).is_file() or checksum(folder / name) != expected:
             raise TfbidafError(

@@ -1,7 +1,8 @@
 """Builds the model's input arrays.
 
 A batch holds a table of its distinct words, so that each is embedded once, and the `context` and
-`question` as rows of indices into that table. Row 0 of the table is padding.
+`question` as rows of indices into that table. Row 0 of the table is padding. For an encoder, it
+also holds the rows of `pieces.join_pieces`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,8 +11,9 @@ import numpy as np
 
 from tfbidaf.config.schema import CharactersConfig
 from tfbidaf.text.patterns import SENTENCE_ENDS
+from tfbidaf.text.pieces import PieceCutter, join_pieces
 from tfbidaf.text.spelling import bare, plain
-from tfbidaf.vectors.vocabulary import UNKNOWN
+from tfbidaf.vectors.vocabulary import UNKNOWN, Pieces
 
 Arrays = dict[str, np.ndarray]
 
@@ -22,8 +24,14 @@ _STOPS = frozenset(SENTENCE_ENDS)
 class WordDescriber:
     """Gives each word what the model needs to know about it."""
 
-    def __init__(self, vocabulary: Sequence[str], characters: CharactersConfig | None) -> None:
+    def __init__(
+        self,
+        vocabulary: Sequence[str],
+        characters: CharactersConfig | None,
+        pieces: Pieces | None = None,
+    ) -> None:
         self.characters = characters
+        self.cutter = PieceCutter(pieces) if pieces else None
         self._ids = word_ids(vocabulary)
 
     def word_id(self, word: str) -> int:
@@ -31,7 +39,7 @@ class WordDescriber:
         return find(word) or find(word.lower()) or find(bare(word), UNKNOWN)
 
     def knows(self, word: str) -> bool:
-        return self.word_id(word) != UNKNOWN
+        return self.cutter.knows(word) if self.cutter else self.word_id(word) != UNKNOWN
 
     def table(self, words: Sequence[str]) -> Arrays:
         """Word i has row i + 1. `word_keys` are equal for words that match, whole or by stem."""
@@ -46,6 +54,8 @@ class WordDescriber:
         if self.characters:
             spelled = map(str.lower, words) if self.characters.lowercase else words
             table["word_characters"] = _characters(["", *spelled], self.characters.per_word)
+        if self.cutter:
+            table |= {"pieces": self.cutter.table(words), "markers": self.cutter.markers}
         return table
 
     def batch(self, contexts: Sequence[list[str]], questions: Sequence[list[str]]) -> Arrays:
@@ -53,7 +63,10 @@ class WordDescriber:
         context, question = (
             _padded([number(rows, words) for words in side]) for side in (contexts, questions)
         )
-        return {"context": context, "question": question, **self.table(list(rows))}
+        table = self.table(list(rows))
+        if self.cutter:
+            table |= join_pieces(table.pop("pieces"), table.pop("markers"), context, question)
+        return {"context": context, "question": question, **table}
 
 
 def word_ids(vocabulary: Sequence[str]) -> dict[str, int]:

@@ -88,4 +88,4 @@ def _shapes(key: str, source: Config, config: Config) -> bool:
         return not (source.vectors.source and config.vectors.source)
     if key in ("text.context_tokens", "text.question_tokens"):
         return source.model.attention.full == "linear"  # Its map has a weight for each position.
-    return not key.startswith(("text.", "model.dropout"))
+    return not key.startswith(("text.", "model.dropout", "model.embedding.contextual.int8"))

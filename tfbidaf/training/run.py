@@ -1,5 +1,6 @@
 """Assembles a training run from its parts."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -24,14 +25,20 @@ from tfbidaf.training.loop import Loop
 from tfbidaf.training.trainer import Trainer
 from tfbidaf.vectors.vocabulary import Vocabulary
 
+_PRODUCTS_PER_SQUARED_UNIT = 100
+
 
 def train(
     inputs: Inputs, folder: RunFolder, hardware: Hardware, max_steps: int | None, share: float = 1
 ) -> None:
     """Stops after `share` of the steps that the schedule and `max_steps` allow."""
     config, vocabulary, source = inputs.config, inputs.vocabulary, inputs.source
-    plan = BatchPlan(inputs.corpus, config.training, config.seed)
-    hardware = hardware.fitted_to(plan, config.training, config.model.hidden_size)
+    describer = WordDescriber(
+        vocabulary.words, config.model.embedding.characters, vocabulary.pieces
+    )
+    table = describer.table(inputs.corpus.words)
+    plan = BatchPlan(inputs.corpus, config, table.get("pieces"))
+    hardware = hardware.fitted_to(plan, config.training, _size(config, vocabulary))
     log.info(f"Training on {hardware.description}.")
     if not folder.started:
         folder.create(config, vocabulary, inputs.digest, inputs.data.tally.ids)
@@ -43,7 +50,6 @@ def train(
         fresh = get_weights(model)
         set_weights(model, fresh | source.weights)
         first_weights = fresh | _silent_verifier(fresh) | source.weights
-    describer = WordDescriber(vocabulary.words, config.model.embedding.characters)
 
     def evaluate(weights: Arrays, step: int) -> Scores:
         network = _network(StoredModel(folder.path, config, vocabulary, dict(weights)), step)
@@ -60,7 +66,6 @@ def train(
         log.info(
             f"It will pause to compile each of these passage lengths: {plan.buckets.tolist()}."
         )
-    table = describer.table(inputs.corpus.words)
     trainer = Trainer(model, config.optimizer, hardware)
     Loop(config.training, folder, trainer, plan, table, evaluate).run(
         max_steps, first_weights, share
@@ -74,6 +79,13 @@ def train(
             "questions, or lower optimizer.learning_rate."
         )
     _write_graph(config, vocabulary, folder.path)
+
+
+def _size(config: Config, vocabulary: Vocabulary) -> int:
+    """The hidden size of a model without an encoder that takes as long over a token."""
+    weights = vocabulary.encoder.transformer.weights if vocabulary.encoder else {}
+    products = sum(weight.size for name, weight in weights.items() if name.endswith("_kernel"))
+    return math.isqrt(config.model.hidden_size**2 + products // _PRODUCTS_PER_SQUARED_UNIT)
 
 
 def _silent_verifier(weights: Arrays) -> dict[str, np.ndarray]:

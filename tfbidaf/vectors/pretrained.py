@@ -18,7 +18,8 @@ from tfbidaf.data.files import open_bytes, read_text
 from tfbidaf.errors import TfbidafError
 from tfbidaf.vectors import hub
 
-TABLE_FILES = ("vocab.txt", "model.safetensors")
+PIECES = "vocab.txt"
+TABLE_FILES = (PIECES, "model.safetensors")
 _GLOVE = re.compile(r"stanfordnlp/glove(?::(glove\.(?:6B|42B|840B|twitter\.27B))\.(\d+d))?")
 _PIECE = re.compile(r"##.+|\[.+\]")  # Or a marker such as [CLS].
 _LINE_CHARACTERS = 1_000_000
@@ -76,10 +77,14 @@ def download_table(repository: str, revision: str | None = None) -> Path:
     return [hub.download(repository, name, revision) for name in TABLE_FILES][-1].parent
 
 
+def read_pieces(folder: Path) -> list[str]:
+    return re.split(r"\r?\n", read_text(folder / PIECES).rstrip("\r\n"))
+
+
 def _read_table(folder: Path, keep: int, wanted: Container[str]) -> Vectors:
     """Reads the whole words of a BERT-style model. No transformer runs."""
     words_file, weights_file = (folder / name for name in TABLE_FILES)
-    words = re.split(r"\r?\n", read_text(words_file).rstrip("\r\n"))
+    words = read_pieces(folder)
     try:
         with safetensors.safe_open(weights_file, "np") as weights:
             keys = [key for key in list(weights.keys()) if key.endswith("word_embeddings.weight")]

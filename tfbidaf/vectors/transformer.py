@@ -1,8 +1,8 @@
 """The weights of a BERT-style encoder, from the hub or a folder, under names of our own.
 
 `words`, `positions` and `segments` are tables, and `embedding` is the norm after their sum. Layer i
-has the dense parts `i_qkv`, `i_mix`, `i_expand` and `i_contract`, each a `_kernel`, `[in, out]`, and
-a `_bias`. A norm follows `i_mix` and `i_contract`. Each norm is a `_gamma` and a `_beta`.
+has the dense parts `i_qkv`, `i_mix`, `i_expand` and `i_contract`, each with a `_bias` and a
+`_kernel`, `[in, out]`. A norm follows `i_mix` and `i_contract`. A norm is a `_gamma` and a `_beta`.
 """
 
 import dataclasses
@@ -41,7 +41,7 @@ _DISTILBERT = {
 
 @dataclasses.dataclass(frozen=True)
 class Transformer:
-    """`head` has the checkpoint's other weights, such as `classifier.weight`, as they are stored."""
+    """`head` has the checkpoint's other weights, such as `classifier.weight`, as stored."""
 
     kind: str
     layers: int

@@ -29,29 +29,30 @@ def make_dataset(
     shards = context.num_replicas_in_sync * passes
     local = shards // context.num_input_pipelines
     mine = slice(context.input_pipeline_id * local, (context.input_pipeline_id + 1) * local)
-    tokens, buckets = tf.constant(plan.corpus.tokens), tf.constant(plan.buckets, tf.int32)
+    tokens = tf.constant(plan.corpus.tokens)
     words = {name: tf.constant(column) for name, column in table.items()}
-    question_width = int(plan.corpus.rows["question_length"].max())
+    question_width = int(np.r_[plan.corpus.rows["question_length"], plan.corpus.typed[:, 1]].max())
 
-    def plan_epoch(number: np.int64) -> np.ndarray:
-        return structured_to_unstructured(plan.epoch(int(number), shards))
+    def plan_epoch(number: np.int64) -> tuple[np.ndarray, np.ndarray]:
+        steps = plan.epoch(int(number), shards)
+        return structured_to_unstructured(steps), plan.widths(steps).astype(np.int32)
 
-    shape = [*plan.epoch(0, shards).shape, len(ROW.names or ())]
+    shape = [plan.steps_per_epoch, shards, plan.rows_per_shard(shards), len(ROW.names or ())]
 
     @_as_written
     def steps_of(epoch: tf.Tensor) -> tf.data.Dataset:
-        rows = tf.numpy_function(plan_epoch, [epoch], tf.int32, stateful=False)
-        return tf.data.Dataset.from_tensor_slices(tf.ensure_shape(rows, shape))
+        rows, widths = tf.numpy_function(plan_epoch, [epoch], [tf.int32] * 2, stateful=False)
+        steps = tf.ensure_shape(rows, shape), tf.ensure_shape(widths, shape[:1])
+        return tf.data.Dataset.from_tensor_slices(steps)
 
     @_as_written
-    def pad(step: tf.Tensor) -> dict[str, tf.Tensor]:
+    def pad(step: tf.Tensor, width: tf.Tensor) -> dict[str, tf.Tensor]:
         column = dict(zip(ROW.names or (), tf.unstack(step, axis=-1), strict=True))
-        longest = tf.reduce_max(column["context_length"])
         asked = (column["first"] != FILLER) & (column["first"] != RIVAL)
         questions = tf.reduce_sum(tf.cast(asked, tf.float32))
         return {
             **{name: values[mine] for name, values in column.items()},
-            "width": tf.fill([local], tf.reduce_min(buckets[buckets >= longest])),
+            "width": tf.fill([local], width),
             "weight": tf.fill([local], 1 / questions),
         }
 
@@ -61,6 +62,7 @@ def make_dataset(
             words,
             padded_rows(tokens, rows["context"], rows["context_length"], rows["width"]),
             padded_rows(tokens, rows["question"], rows["question_length"], question_width),
+            rows["width"],
         )
         labels = {name: rows[name] for name in ("first", "last", "weight", "example", "context")}
         labels |= {"group": rows["question"], "real": rows["first"] != FILLER}

@@ -1,6 +1,7 @@
 """Tokenises the training examples once, and labels a window for each."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +12,7 @@ from tfbidaf.data.examples import Example, Tally
 from tfbidaf.errors import TfbidafError
 from tfbidaf.text import windows
 from tfbidaf.text.tokenizer import tokenize
-from tfbidaf.text.word_table import number
+from tfbidaf.text.word_table import STEM_LETTERS, number
 
 # One question with one window of a passage. `context` and `question` are places in
 # `Corpus.tokens`; `first` and `last` are the answer's tokens within the window, inclusive;
@@ -39,6 +40,10 @@ class Corpus:
         row_documents: The article of each row or, where it has no title, its passage.
         windows: Place and length of every window of every passage, `[windows, 2]`.
         window_documents: The article or passage of each window.
+        passage_tokens: How many of the first tokens are those of passages.
+        typed: Place and length of each row's question as it might be typed, `[rows, 2]`.
+        capitals: The place of a copy of all passages, as they are read when in capitals.
+            `variants.add_variants` appends this and the typed questions. They have no offsets.
     """
 
     words: list[str]
@@ -49,9 +54,20 @@ class Corpus:
     row_documents: np.ndarray
     windows: np.ndarray
     window_documents: np.ndarray
+    passage_tokens: int
+    typed: np.ndarray = dataclasses.field(default_factory=lambda: np.zeros((0, 2), np.int32))
+    capitals: int = 0
 
     def counts(self) -> dict[str, int]:
-        return dict(zip(self.words, np.bincount(self.tokens)[1:].tolist(), strict=True))
+        """Variants do not count, so that a slip gets no place in the vocabulary."""
+        counts = np.bincount(self.tokens[: self.offsets.shape[1]])[1:].tolist()
+        return dict(zip(self.words, counts, strict=False))
+
+    @functools.cached_property
+    def stems(self) -> np.ndarray:
+        """A number for each token, equal for those that begin alike."""
+        stem_of = [0, *number({}, (word.lower()[:STEM_LETTERS] for word in self.words))]
+        return np.array(stem_of, np.int32)[self.tokens]
 
 
 def encode(
@@ -112,6 +128,7 @@ def encode(
         np.array(row_documents),
         np.stack([places, sizes], axis=1),
         window_documents,
+        int(splits[len(passages)]),
     )
 
 

@@ -12,6 +12,7 @@ from tfbidaf.storage.run_folder import RunFolder
 from tfbidaf.training import settling
 from tfbidaf.training.data import splits
 from tfbidaf.training.data.corpus import Corpus, encode
+from tfbidaf.training.data.variants import add_variants
 from tfbidaf.training.data.word_choice import build_vocabulary, extend_vocabulary
 from tfbidaf.training.job import Job
 from tfbidaf.vectors.pretrained import is_lost
@@ -51,15 +52,16 @@ class Preparer:
             config.abstention.threshold is None,
             is_old,
         )
+        variants = bool(config.augmentation.typed_questions), bool(config.augmentation.capitals)
         data, corpus = self._once(
-            "corpus", (split, config.text), lambda: _encode(config, whole, is_old)
+            "corpus", (split, config.text, variants), lambda: _encode(config, whole, is_old)
         )
         digest = splits.inputs_digest(job, data)
         if folder.started:
             folder.require_inputs(digest)
             vocabulary, source = models.read_vocabulary(folder.path, config), None
         else:
-            key = split, config.vectors, job.start_from
+            key = split, config.vectors, config.model.embedding.contextual, job.start_from
             vocabulary, source = self._once("words", key, lambda: _vocabulary(job, corpus))
         return Inputs(config, data, corpus, vocabulary, digest, source)
 
@@ -75,13 +77,16 @@ def _encode(config: Config, whole: splits.Data, is_old: bool) -> tuple[splits.Da
     data = dataclasses.replace(splits.hold_out_calibration(config, whole, is_old), tally=tally)
     corpus = encode(data.train, config.text, tally, config.model.output.abstains)
     tally.report()
-    return data, corpus
+    return data, add_variants(corpus, data.train, config)
 
 
 def _vocabulary(job: Job, corpus: Corpus) -> tuple[Vocabulary, models.StoredModel | None]:
     if not job.start_from:
-        return build_vocabulary(corpus.counts(), job.config.vectors), None
+        contextual = job.config.model.embedding.contextual
+        return build_vocabulary(corpus.counts(), job.config.vectors, contextual), None
     source = models.read_model(job.start_from, job.vectors)
+    if source.vocabulary.encoder:  # Its pieces spell any word.
+        return source.vocabulary, source
     is_bundle = "hub_vectors" in models.read_manifest(job.start_from)
     vectors = (source.config if is_bundle else job.config).vectors
     if (

@@ -6,7 +6,6 @@ the windows of a document (Clark & Gardner 2018).
 
 import numpy as np
 
-from tfbidaf.text.word_table import STEM_LETTERS, number
 from tfbidaf.training.data.corpus import Corpus
 
 NONE = -1
@@ -20,8 +19,7 @@ def find_rivals(corpus: Corpus) -> np.ndarray:
     A rival is a window of the same document that shares rare words with the question, and that
     does not hold the answer's text. Unanswerable questions have none.
     """
-    stem_of = [0, *number({}, (word.lower()[:STEM_LETTERS] for word in corpus.words))]
-    tokens = np.array(stem_of, np.int32)[corpus.tokens]
+    tokens = corpus.stems
     rivals = np.full((len(corpus.rows), _RIVALS), NONE)
     windows_of = _groups(corpus.window_documents)
     for document, members in _groups(corpus.row_documents).items():

@@ -5,16 +5,22 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tfbidaf.config.schema import VectorsConfig
+from tfbidaf.config.schema import ContextualConfig, VectorsConfig
 from tfbidaf.console import log
 from tfbidaf.errors import TfbidafError
 from tfbidaf.text.spelling import bare
+from tfbidaf.vectors.contextual import read_encoder
 from tfbidaf.vectors.pretrained import Vectors, read_vectors
 from tfbidaf.vectors.vocabulary import RESERVED, Vocabulary
 
 
-def build_vocabulary(counts: Mapping[str, int], config: VectorsConfig) -> Vocabulary:
+def build_vocabulary(
+    counts: Mapping[str, int], config: VectorsConfig, contextual: ContextualConfig | None = None
+) -> Vocabulary:
     """Builds it from the number of times that each token occurs in the training text."""
+    encoder = read_encoder(str(config.source), contextual) if contextual else None
+    if encoder:
+        config = config.model_copy(update={"source": None})
     forms, vectors = _forms_and_vectors(counts, config)
     known = set(vectors.words) if vectors else set()
     # Words seen once stay unknown, which teaches the model what to do with an unknown word.
@@ -29,6 +35,7 @@ def build_vocabulary(counts: Mapping[str, int], config: VectorsConfig) -> Vocabu
         words,
         vectors.select(words) if vectors else None,
         len(RESERVED) + len(trained) if config.trainable_words else 0,
+        encoder,
     )
 
 

@@ -49,7 +49,9 @@ class Workers:
         mine = identity(config) | {"training.precision": config.training.precision}
         del mine["vectors.source"]  # They are compared by content.
         mine["the data"] = digest
-        table = b"" if vocabulary.vectors is None else vocabulary.vectors.astype("f2").tobytes()
+        encoder = vocabulary.encoder
+        vectors = encoder.transformer.weights["words"] if encoder else vocabulary.vectors
+        table = b"" if vectors is None else vectors.astype("f2").tobytes()
         mine["the vectors"] = hashlib.sha256(table).hexdigest()
         chiefs = self.share(lambda: ({}, mine))[1]
         keys = list(differences(chiefs, mine))

@@ -1,0 +1,83 @@
+"""Writes an encoder in ONNX Runtime's fused operators, which no conversion from Keras gives."""
+
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+
+from tfbidaf.vectors.transformer import Transformer
+
+_FUSED = "com.microsoft"
+_OPSET, _IR_VERSION = 18, 9
+_LARGEST = 63  # Seven bits. With eight, sums overflow on x86 processors that lack VNNI.
+
+
+def encoder_graph(transformer: Transformer, int8: bool) -> bytes:
+    """Maps `embedded`, the sum of the three tables' rows, to `states`. Both are `[1, L, width]`."""
+    graph = _Graph(transformer, int8)
+    scale = graph.constants("embedding_gamma", "embedding_beta")
+    states = graph.node("LayerNormalization", ["embedded", *scale], epsilon=transformer.epsilon)
+    for number in range(transformer.layers):
+        parts = graph.split(graph.product(states, f"{number}_qkv"), 3)
+        bias = graph.constants(f"{number}_qkv_bias")
+        found = graph.node("MultiHeadAttention", parts + bias, _FUSED, num_heads=transformer.heads)
+        states = graph.add_and_norm(states, found, f"{number}_mix")
+        inner = [
+            graph.product(states, f"{number}_expand"),
+            *graph.constants(f"{number}_expand_bias"),
+        ]
+        states = graph.add_and_norm(
+            states, graph.node("BiasGelu", inner, _FUSED), f"{number}_contract"
+        )
+    graph.nodes[-1].output[0] = "states"
+    given, made = (
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "L", transformer.width])]
+        for name in ("embedded", "states")
+    )
+    return helper.make_model(
+        helper.make_graph(graph.nodes, "encoder", given, made, graph.tensors),
+        opset_imports=[helper.make_opsetid("", _OPSET), helper.make_opsetid(_FUSED, 1)],
+        ir_version=_IR_VERSION,
+    ).SerializeToString()
+
+
+class _Graph:
+    """Each method adds nodes, and returns the name of their result."""
+
+    def __init__(self, transformer: Transformer, int8: bool) -> None:
+        self.transformer = transformer
+        self.int8 = int8
+        self.nodes: list[Any] = []
+        self.tensors: list[TensorProto] = []
+
+    def node(self, kind: str, inputs: list[str], domain: str = "", **settings: Any) -> str:
+        name = f"{kind}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, inputs, [name], domain=domain, **settings))
+        return name
+
+    def split(self, states: str, count: int) -> list[str]:
+        names = [f"{states}_{number}" for number in range(count)]
+        self.nodes.append(helper.make_node("Split", [states], names, axis=2, num_outputs=count))
+        return names
+
+    def constant(self, name: str, values: np.ndarray) -> str:
+        self.tensors.append(numpy_helper.from_array(values, name))
+        return name
+
+    def constants(self, *names: str) -> list[str]:
+        return [self.constant(name, self.transformer.weights[name]) for name in names]
+
+    def product(self, states: str, name: str) -> str:
+        """Without the bias, which the next operator adds. Each column has a scale of its own."""
+        if not self.int8:
+            return self.node("MatMul", [states, *self.constants(f"{name}_kernel")])
+        kernel = self.transformer.weights[f"{name}_kernel"]
+        scale = np.maximum(np.abs(kernel).max(axis=0), 1e-8) / _LARGEST
+        rounded = self.constant(f"{name}_kernel", np.rint(kernel / scale).astype(np.int8))
+        inputs = [states, rounded, self.constant(f"{name}_scale", scale)]
+        return self.node("DynamicQuantizeMatMul", inputs, _FUSED)
+
+    def add_and_norm(self, states: str, inner: str, name: str) -> str:
+        vectors = self.constants(f"{name}_gamma", f"{name}_beta", f"{name}_bias")
+        inputs = [self.product(inner, name), states, *vectors]
+        return self.node("SkipLayerNormalization", inputs, _FUSED, epsilon=self.transformer.epsilon)
