@@ -15,7 +15,7 @@ model:
   hidden_size: 48
   dropout: 0
   embedding:
-    contextual: {adapter_rank: 32, int8: true}
+    contextual: {adapter_rank: 32, frozen_layers: 1, int8: true}
     characters: null
     projection: 96
     highways: 0
@@ -24,11 +24,11 @@ model:
   modeling: {layers: 1}
   output: {no_answer: token}
 optimizer:
-  learning_rate: 0.001
+  learning_rate: 0.0008
   beta_2: 0.99
   clip_norm: 1
   warmup_steps: 100
-  linear_decay: 0.7
+  linear_decay: 0.5
 training:
   epochs: 1
   batch_size: 32
