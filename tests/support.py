@@ -153,6 +153,52 @@ def embedding_table(words, size=6):
     }
 
 
+PIECES = [
+    *("[PAD]", "[UNK]", "[CLS]", "[SEP]", "mira", "keep", "kept", "bee", "who", "what", "pad"),
+    *("in", "far", "away", "19", "?", ".", "'", "s", "ё"),
+    *(f"##{each}" for each in [*"0123456789aeinst", "ing", "ж"]),
+]
+_LAYER_PARTS = {
+    "bert": "attention.self.query attention.self.key attention.self.value attention.output.dense "
+    "attention.output.LayerNorm intermediate.dense output.dense output.LayerNorm",
+    "distilbert": "attention.q_lin attention.k_lin attention.v_lin attention.out_lin "
+    "sa_layer_norm ffn.lin1 ffn.lin2 output_layer_norm",
+}
+
+
+def write_encoder(folder, kind="bert", positions=64, **head):
+    """A folder as transformers saves it, with two layers of width 8 and seeded weights."""
+    shapes = {
+        "embeddings.word_embeddings": (len(PIECES), 8),
+        "embeddings.position_embeddings": (positions, 8),
+        "embeddings.LayerNorm": (8,),
+    }
+    if kind != "distilbert":
+        shapes["embeddings.token_type_embeddings"] = (2, 8)
+    stack = "transformer" if kind == "distilbert" else "encoder"
+    parts = _LAYER_PARTS.get(kind, _LAYER_PARTS["bert"]).split()
+    sizes = [(8, 8)] * 4 + [(8,), (12, 8), (8, 12), (8,)]
+    for number in range(2):
+        shapes |= zip([f"{stack}.layer.{number}.{part}" for part in parts], sizes, strict=True)
+    draw, weights = np.random.RandomState(0), {}
+    for name, shape in shapes.items():
+        weights[f"{kind}.{name}.weight"] = draw.normal(len(shape) == 1, 0.4, shape)
+        if not name.endswith("_embeddings"):
+            weights[f"{kind}.{name}.bias"] = draw.normal(0, 0.4, shape[0])
+    weights |= {name: draw.normal(size=shape) for name, shape in head.items()}
+    config = {"num_hidden_layers": 2, "num_attention_heads": 2, "hidden_size": 8}
+    config |= {"intermediate_size": 12, "layer_norm_eps": 1e-5}
+    if kind == "distilbert":
+        config = {"n_layers": 2, "n_heads": 2, "dim": 8, "hidden_dim": 12}
+    config |= {"model_type": kind, "vocab_size": len(PIECES), "max_position_embeddings": positions}
+    folder.mkdir()
+    write_json(folder / "config.json", config | {"pad_token_id": 0})
+    (folder / "vocab.txt").write_text("\n".join(PIECES) + "\n")
+    arrays = {name: weight.astype(np.float32) for name, weight in weights.items()}
+    safetensors.numpy.save_file(arrays, folder / "model.safetensors", {"format": "pt"})
+    return folder
+
+
 def randomise(layer, scale=0.4):
     """Zero biases would hide a leak from padding."""
     generator = np.random.default_rng(0)

@@ -33,7 +33,7 @@ def make_bundle(run: Path, out: Path) -> None:
         "sha256": {name: models.checksum(table / name) for name in TABLE_FILES},
     }
     weights, scores = files.read_arrays(run / models.WEIGHTS)
-    settings = config.model_dump(exclude={"data", "start_from"})  # These are local paths.
+    settings = models.without_paths(config)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         manifest = {"format_version": models.FORMAT_VERSION, "hub_vectors": pin}

@@ -71,7 +71,10 @@ def test_the_variants_hold_every_layer(members):
     used = {type(layer) for _, model in members.values() for layer in model.layers}
     registered = keras.saving.get_custom_objects().items()
     ours = {kind for name, kind in registered if name.startswith("tfbidaf>")}
-    assert {kind.__name__ for kind in ours - used} == {"Dropout"}  # Prediction has none.
+    assert {kind.__name__ for kind in ours - used} == {
+        "Dropout",  # Prediction has none.
+        *("ContextualVectors", "StatesAt"),  # See test_contextual.py.
+    }
 
 
 @pytest.mark.parametrize("name", VARIANTS)

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 import tensorflow as tf
+from support import tiny_config
 
-from tfbidaf.config.schema import OptimizerConfig, TextConfig, TrainingConfig
+from tfbidaf.config.schema import OptimizerConfig, TextConfig
 from tfbidaf.data.examples import Example, Tally
 from tfbidaf.training import schedule
 from tfbidaf.training.data.batch_plan import BatchPlan, choose_buckets
@@ -20,9 +21,13 @@ def corpus():
     return encode(examples, TextConfig(), Tally())
 
 
+def plan_for(corpus, **training):
+    return BatchPlan(corpus, tiny_config(training=training))
+
+
 @pytest.mark.parametrize("rival_share", [0, 0.5, 1])
 def test_an_epoch_holds_each_question_once_however_it_is_sharded(corpus, rival_share):
-    plan = BatchPlan(corpus, TrainingConfig(batch_size=6, rival_share=rival_share), seed=0)
+    plan = plan_for(corpus, batch_size=6, rival_share=rival_share)
     whole = plan.epoch(0, 1)
     assert sorted(whole[whole["first"] >= 0].tolist()) == sorted(corpus.rows.tolist())
     assert not np.array_equal(whole, plan.epoch(1, 1))
@@ -35,7 +40,7 @@ def test_an_epoch_holds_each_question_once_however_it_is_sharded(corpus, rival_s
 
 
 def test_batches_carry_the_words_and_resume_anywhere(corpus):
-    plan = BatchPlan(corpus, TrainingConfig(batch_size=6), seed=0)
+    plan = plan_for(corpus, batch_size=6)
     table, context = {"word_ids": tf.range(len(corpus.words) + 1)}, tf.distribute.InputContext()
     unbroken = list(make_dataset(plan, table, 0, 2, context).take(9).as_numpy_iterator())
     resumed = list(make_dataset(plan, table, 5, 2, context).take(4).as_numpy_iterator())
@@ -48,7 +53,7 @@ def test_batches_carry_the_words_and_resume_anywhere(corpus):
 
 
 def test_two_workers_see_each_question_once_an_epoch(corpus):
-    plan = BatchPlan(corpus, TrainingConfig(batch_size=6), seed=0)
+    plan = plan_for(corpus, batch_size=6)
     table, seen = {"word_ids": tf.range(len(corpus.words) + 1)}, []
     for worker in range(2):
         dataset = make_dataset(plan, table, 0, 1, tf.distribute.InputContext(2, worker, 2))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import CONFIGS, TINY, doubters, keepers, write_json
+from support import CONFIGS, TINY, doubters, keepers, write_encoder, write_json
 
 import tfbidaf
 from tfbidaf.answering.network import Member
@@ -29,6 +29,9 @@ def test_it_takes_a_step_saves_reloads_and_predicts(name, tmp_path):
     else:
         changes |= {"model.hidden_size": 3, "start_from": None}
         data["vectors"] = config.vectors.source and tmp_path / "vectors.txt"
+    if config.model.embedding.contextual:
+        data["vectors"] = write_encoder(tmp_path / "encoder")
+        changes["model.embedding.contextual.int8"] = False
     trained = tfbidaf.train(name, **data, out=tmp_path / "run", max_steps=1, overrides=changes)
 
     folder = RunFolder(tmp_path / "run")

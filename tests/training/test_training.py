@@ -41,7 +41,7 @@ def make_loop(path, scores=None, eager_steps=0, **changes):
         config.training,
         RunFolder(path),
         Trainer(model, config.optimizer, dataclasses.replace(hardware, eager_steps=eager_steps)),
-        BatchPlan(corpus, config.training, config.seed),
+        BatchPlan(corpus, config),
         WordDescriber(vocabulary.words, None).table(corpus.words),
         lambda weights, step: {"f1": next(scores), "exact": 0, "total": 1},
     )

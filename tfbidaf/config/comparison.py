@@ -17,6 +17,7 @@ _FREE_KEYS = {
     "training.precision",
     "training.replicas",
     "training.strategy",
+    "training.teacher",
 }
 
 

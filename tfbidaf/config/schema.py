@@ -191,6 +191,9 @@ class TrainingConfig(Section):
     epochs: Rate | None = None
     batch_size: Positive = 100
     rival_share: Share = 0.0
+    teacher: str | Annotated[list[str], Field(min_length=1)] | None = None
+    teacher_weight: Share = 0.7
+    borrowed_questions: Share = 0.0
     evaluate_every: Positive | None = None
     keep_best: Annotated[Literal["exact", "f1"], ANY_CASE] = "f1"
     patience: Positive | None = None

@@ -130,6 +130,11 @@ def read_vocabulary(folder: Path, config: Config, stored_vectors: bool = True) -
     return Vocabulary(listed["words"], table, listed["trainable"])
 
 
+def without_paths(config: Config) -> dict[str, Any]:
+    """Returns the settings to hand on: not those that name the trainer's own files."""
+    return config.model_dump(exclude={"data": True, "start_from": True, "training": {"teacher"}})
+
+
 def write_config(folder: Path, settings: dict[str, Any]) -> None:
     write_bytes(folder / CONFIG, yaml.safe_dump(settings, sort_keys=False).encode())
 

@@ -19,7 +19,7 @@ def export(stored: Sequence[models.StoredModel], threshold: float, folder: Path)
 def _write_model(model: models.StoredModel, threshold: float, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     files.write_json(folder / models.MANIFEST, {"format_version": models.FORMAT_VERSION})
-    settings = model.config.model_dump(exclude={"data", "start_from"})
+    settings = models.without_paths(model.config)
     if pin := models.read_manifest(model.folder).get("hub_vectors"):
         settings["vectors"]["source"] = pin["repository"]
     elif (source := model.config.vectors.source) and Path(source).expanduser().is_absolute():

@@ -11,9 +11,11 @@ from tfbidaf.vectors.vocabulary import MARKERS, Pieces
 
 MOST_PIECES = 12  # Of one word. The rest of it is not read.
 MOST_LETTERS = 100  # A longer part is unknown.
-PUNCTUATION = r"\p{P}$+<=>^`|~"
+CONTINUES = "##"
+_PUNCTUATION = r"\p{P}$+<=>^`|~"
+PART = f"[{_PUNCTUATION}]|[^{_PUNCTUATION}]+"
 
-_PART = regex.compile(f"[{PUNCTUATION}]|[^{PUNCTUATION}]+")
+_PART = regex.compile(PART)
 
 
 class PieceCutter:
@@ -45,7 +47,7 @@ class PieceCutter:
     def _longest_first(self, part: str) -> list[int]:
         found, begin = [], 0
         while begin < len(part) <= MOST_LETTERS:
-            prefix = "##" if begin else ""
+            prefix = CONTINUES if begin else ""
             ends = range(len(part), begin, -1)
             end = next((end for end in ends if prefix + part[begin:end] in self._ids), None)
             if end is None:

@@ -59,6 +59,8 @@ def define_job(
             )
     if not resolved.data.train:
         raise TfbidafError(f"{config} names no training data. Pass it with `train`.")
+    if resolved.training.borrowed_questions and not resolved.training.teacher:
+        raise TfbidafError("training.borrowed_questions have no labels: name a training.teacher.")
     if (name := resolved.vectors.source) and (path := Path(name).expanduser()).exists():
         # Fine-tuning reads the file again, perhaps from another folder.
         resolved = changed(resolved, {"vectors.source": str(path.absolute())})

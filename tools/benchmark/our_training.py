@@ -6,6 +6,7 @@ import numpy as np
 from batch import ROWS, STEPS, VECTOR_SIZE, WORDS, make_batch
 from turns import Work
 
+from tfbidaf.config.loading import changed
 from tfbidaf.config.schema import Config
 
 
@@ -29,9 +30,17 @@ def steps(config: Config, fused: bool = True) -> Work:
     rows["first"], rows["last"] = batch.first, batch.last
     windows, documents = np.stack([rows["context"], rows["context_length"]], 1), np.arange(ROWS)
     corpus = Corpus(
-        words, tokens.ravel(), np.zeros((2, 0)), [], rows, documents, windows, documents
+        words,
+        tokens.ravel(),
+        np.zeros((2, 0)),
+        [],
+        rows,
+        documents,
+        windows,
+        documents,
+        windows.cumsum(1),
     )
-    plan = BatchPlan(corpus, config.training.model_copy(update={"steps": 1}), config.seed)
+    plan = BatchPlan(corpus, changed(config, {"training.steps": 1, "training.epochs": None}))
     table = WordDescriber(words, config.model.embedding.characters).table(words)
     vectors = np.random.default_rng(0).normal(0, 0.4, (WORDS, VECTOR_SIZE)).astype(np.float32)
     with hardware.strategy.scope():

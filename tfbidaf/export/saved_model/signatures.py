@@ -38,7 +38,7 @@ def export(stored: Sequence[StoredModel], threshold: float, folder: Path) -> Non
     root = tf.Module()
     root.format_version = tf.Variable(FORMAT_VERSION, trainable=False)
     root.weights = [weight.value for model in models for weight in model.weights]
-    root.vocabularies = [member.describer.ids for member in members]
+    root.vocabularies = [member.describer for member in members]
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     tf.saved_model.save(root, str(folder), {"serving_default": best, "top_k": top_k}, options)
 
@@ -51,7 +51,8 @@ def _member(stored: StoredModel, model: keras.Model) -> Member:
             return model({name: inputs[name] for name in model.input})
 
     config = stored.config
-    describer = WordDescriber(stored.vocabulary.words, config.model.embedding.characters)
+    words, pieces = stored.vocabulary.words, stored.vocabulary.pieces
+    describer = WordDescriber(words, config.model.embedding.characters, pieces)
     return Member(network, describer, config.text, config.model.output.abstains)
 
 

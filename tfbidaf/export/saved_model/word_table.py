@@ -3,18 +3,25 @@
 import tensorflow as tf
 
 from tfbidaf.config.schema import CharactersConfig
+from tfbidaf.export.saved_model.pieces import PieceCutter
 from tfbidaf.export.saved_model.spelling import bare, decode, is_among, lower
 from tfbidaf.model.inputs import WordTable, padded_rows
 from tfbidaf.text.patterns import SENTENCE_ENDS
 from tfbidaf.text.word_table import STEM_LETTERS, word_ids
-from tfbidaf.vectors.vocabulary import UNKNOWN
+from tfbidaf.vectors.vocabulary import UNKNOWN, Pieces
 
 
 class WordDescriber(tf.Module):
     """Gives each word what the model needs to know about it."""
 
-    def __init__(self, vocabulary: list[str], characters: CharactersConfig | None) -> None:
+    def __init__(
+        self,
+        vocabulary: list[str],
+        characters: CharactersConfig | None,
+        pieces: Pieces | None = None,
+    ) -> None:
         super().__init__()
+        self.cutter = PieceCutter(pieces) if pieces else None
         self.characters = characters
         ids = word_ids(vocabulary)
         initializer = tf.lookup.KeyValueTensorInitializer(list(ids), list(ids.values()))
@@ -39,7 +46,7 @@ class WordDescriber(tf.Module):
         return {
             name: tf.pad(column, [[1, 0]] + [[0, 0]] * (column.shape.rank - 1))
             for name, column in table.items()
-        }
+        } | (self.cutter(words) if self.cutter else {})
 
 
 def _characters(words: tf.Tensor, width: int) -> tf.Tensor:

@@ -11,7 +11,7 @@ from tfbidaf.training.data.augmentation import Augmenter
 from tfbidaf.training.data.corpus import FILLER, RIVAL, ROW, Corpus
 
 _FILLER = np.array((0, 1, 0, 1, FILLER, FILLER, FILLER), ROW)
-_SIDES, _MARKERS = ("context", "question"), 3
+_MARKERS = 3  # [CLS], and [SEP] twice.
 _BUCKET_STEP = 8
 _OUTSIZE_STEP = 64  # For a row that is longer than any in the epoch that chose the buckets.
 
@@ -64,8 +64,11 @@ class BatchPlan:
     def lengths(self, rows: np.ndarray) -> np.ndarray:
         if (before := self._pieces_before) is None:
             return rows["context_length"]
-        sides = [(rows[side], rows[side] + rows[f"{side}_length"]) for side in _SIDES]
-        return _MARKERS + sum(before[end] - before[begin] for begin, end in sides)
+        context, question = (
+            before[rows[side] + rows[f"{side}_length"]] - before[rows[side]]
+            for side in ("context", "question")
+        )
+        return context + question + _MARKERS
 
     def widths(self, steps: np.ndarray) -> np.ndarray:
         """Returns the length to which each step of an `epoch` is padded."""

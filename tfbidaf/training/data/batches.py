@@ -7,9 +7,10 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from tfbidaf.model.inputs import model_inputs, padded_rows
 from tfbidaf.text.word_table import Arrays
 from tfbidaf.training.data.batch_plan import BatchPlan
-from tfbidaf.training.data.corpus import FILLER, RIVAL, ROW
+from tfbidaf.training.data.corpus import FILLER, RIVAL, ROW, Targets
 
 Batch = tuple[dict[str, tf.Tensor], dict[str, tf.Tensor]]  # The model's inputs, and the labels.
+_LEAST_SHARE = 0.01
 _as_written = tf.autograph.experimental.do_not_convert  # Converting would delay the first step.
 
 
@@ -23,14 +24,14 @@ def make_dataset(
     """Returns this worker's batches from `first_step` on, with its replicas' batches in turn.
 
     A batch has a leading axis of `passes` shards. Each shard is built whole, since a table of
-    distinct words cannot be split by rows. The labels name each row's `example`, and in `context`
-    its window's place in the corpus, for a loss that has targets of its own.
+    distinct words cannot be split by rows. With a teacher, the labels have soft `targets` too.
     """
     shards = context.num_replicas_in_sync * passes
     local = shards // context.num_input_pipelines
     mine = slice(context.input_pipeline_id * local, (context.input_pipeline_id + 1) * local)
     tokens = tf.constant(plan.corpus.tokens)
     words = {name: tf.constant(column) for name, column in table.items()}
+    taught = plan.corpus.targets and Targets(*map(tf.constant, plan.corpus.targets))
     question_width = int(np.r_[plan.corpus.rows["question_length"], plan.corpus.typed[:, 1]].max())
 
     def plan_epoch(number: np.int64) -> tuple[np.ndarray, np.ndarray]:
@@ -64,13 +65,34 @@ def make_dataset(
             padded_rows(tokens, rows["question"], rows["question_length"], question_width),
             rows["width"],
         )
-        labels = {name: rows[name] for name in ("first", "last", "weight", "example", "context")}
+        labels = {name: rows[name] for name in ("first", "last", "weight", "example")}
         labels |= {"group": rows["question"], "real": rows["first"] != FILLER}
+        if taught:
+            labels["targets"] = _soft_targets(taught, rows, plan.corpus.capitals)
         return _pad_table(inputs), labels
 
     epoch, done = divmod(first_step, plan.steps_per_epoch)
     steps = tf.data.Dataset.counter(epoch).flat_map(steps_of).skip(done)
     return steps.map(pad).unbatch().map(assemble).padded_batch(passes).prefetch(2 * local)
+
+
+def _soft_targets(taught: Targets, rows: dict[str, tf.Tensor], capitals: int) -> tf.Tensor:
+    """Mixes label and teacher, `[B, 2, N]`. What a row's sum lacks of 1 is for no answer.
+
+    The teacher's shares are those within the window. Where it has none there, the label stands.
+    """
+    own = Targets(*(tf.gather(column, tf.maximum(rows["example"], 0)) for column in taught))
+    begin = tf.where(rows["context"] >= capitals, rows["context"] - capitals, rows["context"])
+    places = own.places - begin[:, None, None]
+    shares = own.shares * tf.cast(places < rows["context_length"][:, None, None], tf.float32)
+    teacher = tf.reduce_sum(tf.one_hot(places, rows["width"]) * shares[..., None], axis=2)
+    total = tf.reduce_sum(teacher, axis=2, keepdims=True)
+    is_asked = (rows["first"] != FILLER) & (rows["first"] != RIVAL)
+    applies = is_asked & tf.reduce_all(total > _LEAST_SHARE, axis=[1, 2])
+    weight = (own.weight * tf.cast(applies, tf.float32))[:, None, None]
+    teacher = tf.math.divide_no_nan(teacher, total) * own.answerable[:, None, None]
+    gold = tf.one_hot(tf.stack([rows["first"], rows["last"]], axis=1), rows["width"])
+    return weight * teacher + (1 - weight) * gold
 
 
 def _pad_table(inputs: dict[str, tf.Tensor]) -> dict[str, tf.Tensor]:

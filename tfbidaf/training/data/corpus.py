@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,15 @@ RIVAL = -3  # The answer is in another row's window.
 Stretch = tuple[int, int]  # A place in `Corpus.tokens`, and a length.
 
 
+class Targets(NamedTuple):
+    """What a teacher says about each example, and the `weight` that this has beside the label."""
+
+    places: np.ndarray  # Of the likeliest starts and ends in `Corpus.tokens`, `[examples, 2, K]`.
+    shares: np.ndarray  # Their probabilities, if there is an answer.
+    answerable: np.ndarray
+    weight: np.ndarray
+
+
 @dataclasses.dataclass(frozen=True)
 class Corpus:
     """The training text as integers.
@@ -40,7 +50,7 @@ class Corpus:
         row_documents: The article of each row or, where it has no title, its passage.
         windows: Place and length of every window of every passage, `[windows, 2]`.
         window_documents: The article or passage of each window.
-        passage_tokens: How many of the first tokens are those of passages.
+        passages: Where each example's passage begins and ends, `[examples, 2]`.
         typed: Place and length of each row's question as it might be typed, `[rows, 2]`.
         capitals: The place of a copy of all passages, as they are read when in capitals.
             `variants.add_variants` appends this and the typed questions. They have no offsets.
@@ -54,9 +64,15 @@ class Corpus:
     row_documents: np.ndarray
     windows: np.ndarray
     window_documents: np.ndarray
-    passage_tokens: int
+    passages: np.ndarray
     typed: np.ndarray = dataclasses.field(default_factory=lambda: np.zeros((0, 2), np.int32))
     capitals: int = 0
+    targets: Targets | None = None
+
+    @functools.cached_property
+    def passage_tokens(self) -> int:
+        """How many of the first tokens are those of passages."""
+        return int(self.passages.max())
 
     def counts(self) -> dict[str, int]:
         """Variants do not count, so that a slip gets no place in the vocabulary."""
@@ -128,7 +144,7 @@ def encode(
         np.array(row_documents),
         np.stack([places, sizes], axis=1),
         window_documents,
-        int(splits[len(passages)]),
+        np.array([splits[passage_at[example.context] :][:2] for example in examples]),
     )
 
 

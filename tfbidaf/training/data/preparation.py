@@ -12,9 +12,11 @@ from tfbidaf.storage.run_folder import RunFolder
 from tfbidaf.training import settling
 from tfbidaf.training.data import splits
 from tfbidaf.training.data.corpus import Corpus, encode
+from tfbidaf.training.data.distillation import encode_taught
 from tfbidaf.training.data.variants import add_variants
 from tfbidaf.training.data.word_choice import build_vocabulary, extend_vocabulary
 from tfbidaf.training.job import Job
+from tfbidaf.training.teachers import Teacher, find_teacher
 from tfbidaf.vectors.pretrained import is_lost
 from tfbidaf.vectors.vocabulary import Vocabulary
 
@@ -40,9 +42,12 @@ class Preparer:
         self._kept: dict[str, tuple[object, Any]] = {}
 
     def data(self, config: Config) -> splits.Data:
-        return self._once("data", config.data, lambda: splits.read_data(config.data))
+        key = config.data, bool(config.training.teacher)
+        return self._once("data", key, lambda: splits.read_data(*key))
 
     def prepare(self, job: Job, folder: RunFolder) -> Inputs:
+        names = job.config.training.teacher
+        teacher = find_teacher(names) if names else None
         whole = self.data(job.config)
         config = settling.settle(job.config, job.open_keys, whole.train)
         is_old = folder.started and folder.version < 3
@@ -51,10 +56,14 @@ class Preparer:
             config.model.output.abstains,
             config.abstention.threshold is None,
             is_old,
+            teacher,
+            config.training.borrowed_questions,
         )
         variants = bool(config.augmentation.typed_questions), bool(config.augmentation.capitals)
         data, corpus = self._once(
-            "corpus", (split, config.text, variants), lambda: _encode(config, whole, is_old)
+            "corpus",
+            (split, config.text, variants, teacher and config.training.teacher_weight),
+            lambda: _encode(config, whole, is_old, teacher),
         )
         digest = splits.inputs_digest(job, data)
         if folder.started:
@@ -71,13 +80,19 @@ class Preparer:
         return self._kept[step][1]
 
 
-def _encode(config: Config, whole: splits.Data, is_old: bool) -> tuple[splits.Data, Corpus]:
+def _encode(
+    config: Config, whole: splits.Data, is_old: bool, teacher: Teacher | None
+) -> tuple[splits.Data, Corpus]:
     tally = Tally()
     tally.ids.update({reason: list(ids) for reason, ids in whole.tally.ids.items()})
     data = dataclasses.replace(splits.hold_out_calibration(config, whole, is_old), tally=tally)
-    corpus = encode(data.train, config.text, tally, config.model.output.abstains)
+    if teacher:
+        examples, corpus = encode_taught(teacher, data, config, tally)
+    else:
+        examples = data.train
+        corpus = encode(examples, config.text, tally, config.model.output.abstains)
     tally.report()
-    return data, add_variants(corpus, data.train, config)
+    return data, add_variants(corpus, examples, config)
 
 
 def _vocabulary(job: Job, corpus: Corpus) -> tuple[Vocabulary, models.StoredModel | None]:

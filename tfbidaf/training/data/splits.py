@@ -1,6 +1,7 @@
 """Reads a run's examples, and sets aside those that score it."""
 
 import dataclasses
+import itertools
 
 from tfbidaf.config.schema import Config, DataConfig
 from tfbidaf.console import counted, log
@@ -9,6 +10,7 @@ from tfbidaf.data.sources import read_examples
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import models
 from tfbidaf.training.job import Job
+from tfbidaf.training.teachers import find_teacher
 
 _QUESTIONS_TO_FIT = 20  # Of each kind. With fewer, a threshold would fit their accidents.
 _HOW_TO_MARK = (
@@ -19,24 +21,37 @@ _HOW_TO_MARK = (
 
 @dataclasses.dataclass(frozen=True)
 class Data:
-    """`calibration` is held out of the training set to fit the threshold. It may be `dev`."""
+    """`calibration` is held out of the training set to fit the threshold. It may be `dev`.
+
+    `unlabelled` questions are for a teacher to label.
+    """
 
     train: list[Example]
     dev: list[Example]
     tally: Tally
     calibration: list[Example] = dataclasses.field(default_factory=list)
+    unlabelled: list[Example] = dataclasses.field(default_factory=list)
 
 
-def read_data(config: DataConfig) -> Data:
-    tally = Tally()
-    train = _labelled(str(config.train), config, tally, "train")
+def read_data(config: DataConfig, has_teacher: bool = False) -> Data:
+    tally, unlabelled = Tally(), []
+    if has_teacher:
+        every = read_examples(str(config.train), tally, "train")
+        blanks_count = config.blank_answers == "unanswerable"
+        is_open = [e.answers is None or (e.blank and not blanks_count) for e in every]
+        unlabelled = list(itertools.compress(every, is_open))
+        train = [example for example, skip in zip(every, is_open, strict=True) if not skip]
+    else:
+        train = _labelled(str(config.train), config, tally, "train")
     if config.dev:
         dev = _labelled(config.dev, config, Tally(), "dev")  # Scoring needs no offsets.
+    elif not train:
+        raise TfbidafError(f"{config.train} has no answers to score on. Pass some with `dev`.")
     else:
         train, dev = hold_out(train, config.holdout)
     kind = "dev question" if config.dev else "held-out question"
     log.info(f"Read {counted(len(train), 'training question')} and {counted(len(dev), kind)}.")
-    return Data(train, dev, tally)
+    return Data(train, dev, tally, unlabelled=unlabelled)
 
 
 def hold_out_calibration(config: Config, data: Data, even_if_few: bool = False) -> Data:
@@ -66,9 +81,11 @@ def hold_out_calibration(config: Config, data: Data, even_if_few: bool = False) 
 
 
 def inputs_digest(job: Job, data: Data) -> str:
-    """Changes if the examples do, or the weights that the run starts from."""
+    """Changes if the examples do, the weights that the run starts from, or its teacher."""
     texts = [models.checksum(job.start_from / models.WEIGHTS) if job.start_from else ""]
-    for examples in (data.train, data.dev):
+    if teacher := job.config.training.teacher:
+        texts.append(find_teacher(teacher).digest())
+    for examples in (data.train + data.unlabelled, data.dev):
         parts = (
             (e.title, e.context, e.question, str(e.span), *(e.answers or ())) for e in examples
         )
