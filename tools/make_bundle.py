@@ -1,6 +1,6 @@
-"""Makes a bundled reader from a run folder whose vectors came from a hub model's table.
+"""Makes a bundled reader from a run folder whose vectors or encoder came from the hub.
 
-The bundle holds the trained weights in float16 and, in place of the frozen vectors, the hub
+The bundle holds the trained weights in float16 and, in place of the frozen ones, the hub
 revision and the checksums by which `tfbidaf.load` fetches and verifies them.
 """
 
@@ -16,21 +16,24 @@ from tfbidaf.config.loading import load_config
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import files, graphs, models
 from tfbidaf.storage.run_folder import HISTORY
-from tfbidaf.vectors.pretrained import TABLE_FILES, download_table
+from tfbidaf.vectors.contextual import ENCODER_FILES
+from tfbidaf.vectors.pretrained import TABLE_FILES
+from tfbidaf.vectors.transformer import locate
 
-MOST_BYTES = 5_000_000
+MOST_BYTES = 10_000_000
 
 
-def make_bundle(run: Path, out: Path) -> None:
+def make_bundle(run: Path, out: Path, threshold: float | None = None) -> None:
     config = load_config(run / models.CONFIG)
     repository = config.vectors.source
     if not repository or Path(repository).is_absolute():
         raise TfbidafError(f"{run} was not trained with --vectors set to a model on the hub.")
-    table = download_table(repository)
+    names = ENCODER_FILES if config.model.embedding.contextual else TABLE_FILES
+    table = locate(repository, names)
     pin = {
         "repository": repository,
         "revision": table.name,
-        "sha256": {name: models.checksum(table / name) for name in TABLE_FILES},
+        "sha256": {name: models.checksum(table / name) for name in names},
     }
     weights, scores = files.read_arrays(run / models.WEIGHTS)
     settings = models.without_paths(config)
@@ -43,15 +46,21 @@ def make_bundle(run: Path, out: Path) -> None:
         shutil.copy(run / models.VOCABULARY, folder)
         shutil.copy(run / HISTORY, folder)  # For the report's learning curves.
         notes = {key: scores[key] for key in ("step", "threshold") if key in scores}
+        notes |= {} if threshold is None else {"threshold": threshold}
         halves = {name: array.astype(np.float16) for name, array in weights.items()}
         files.write_arrays(folder / models.WEIGHTS, halves, notes)
         if (size := sum(path.stat().st_size for path in folder.iterdir())) > MOST_BYTES:
             raise TfbidafError(f"The bundle has {size:,} bytes, over the limit of {MOST_BYTES:,}.")
-        rebuilt, trained = (models.read_model(each).vocabulary.vectors for each in (folder, run))
-        if not np.allclose(np.asarray(rebuilt), np.asarray(trained), atol=1e-5):
+        if not np.allclose(_frozen_table(folder), _frozen_table(run), atol=1e-5):
             raise TfbidafError(f"{repository} no longer holds the vectors of {run}.")
         shutil.copytree(folder, out, dirs_exist_ok=True)
     print(f"Wrote {out}, {size:,} bytes. Score it again: its weights are rounded.")
+
+
+def _frozen_table(folder: Path) -> np.ndarray:
+    vocabulary = models.read_model(folder).vocabulary
+    encoder = vocabulary.encoder
+    return encoder.transformer.weights["words"] if encoder else np.asarray(vocabulary.vectors)
 
 
 @command
@@ -59,8 +68,9 @@ def main(arguments: Arguments) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", help="a run folder")
     parser.add_argument("out", type=Path, help="such as tfbidaf/bundled/squad1")
+    parser.add_argument("--threshold", type=float, help="see tools/score_abstention.py")
     options = parser.parse_args(arguments)
-    make_bundle(models.find_model(options.run), options.out)
+    make_bundle(models.find_model(options.run), options.out, options.threshold)
 
 
 if __name__ == "__main__":

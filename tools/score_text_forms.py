@@ -1,4 +1,4 @@
-"""Scores a fixed sample of questions, with their passages in the forms that real text has."""
+"""Scores a fixed sample of questions, with them and their passages in the forms of real text."""
 
 import argparse
 import random
@@ -11,6 +11,7 @@ from tabulate import tabulate
 
 from tfbidaf.cli import common
 from tfbidaf.data.sources import read_examples
+from tfbidaf.data.typed import keywords, typed
 from tfbidaf.evaluation import scoring
 
 _LIGATURES = {"ffi": "ﬃ", "ffl": "ﬄ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ", "st": "ﬆ"}
@@ -37,6 +38,10 @@ FORMS: dict[str, Callable[[str], str]] = {
     "Lower case": str.lower,
     "Capitals": str.upper,
 }
+QUESTION_FORMS: dict[str, Callable[[str, random.Random], str]] = {
+    "Question as typed": typed,
+    "Question as typed keywords": lambda question, draw: keywords(typed(question, draw)),
+}
 
 
 def restore(answer: str) -> str:
@@ -57,11 +62,16 @@ def main(arguments: common.Arguments) -> None:
     examples = read_examples(options.data)
     sample = random.Random(0).sample(examples, min(options.questions, len(examples)))
     reader, rows = common.load_reader(options), []
-    for name, form in FORMS.items():
-        found = reader([e.question for e in sample], [form(e.context) for e in sample])
+    questions, contexts = [e.question for e in sample], [e.context for e in sample]
+    asked = {name: (questions, [*map(form, contexts)]) for name, form in FORMS.items()}
+    for name, retype in QUESTION_FORMS.items():
+        draw = random.Random(0)
+        asked[name] = [retype(question, draw) for question in questions], contexts
+    for name, texts in asked.items():
+        found = reader(*texts)
         scores = scoring.score(sample, [restore(each["answer"]) for each in found])
         rows.append((name, scores["exact"], scores["f1"]))
-    print(tabulate(rows, ["Passage", "EM", "F1"], "github", floatfmt=".2f"))
+    print(tabulate(rows, ["Form", "EM", "F1"], "github", floatfmt=".2f"))
 
 
 if __name__ == "__main__":

@@ -125,7 +125,7 @@ if __name__ == "__main__":
         action="append",
         dest="models",
         metavar="MODEL",
-        help="repeatable; the documents part takes the first (default: squad1 and squad2)",
+        help="repeatable; the documents part takes the first (default: all bundled)",
     )
     parser.add_argument("--vectors", help="a local copy of the bundled readers' vectors")
     parser.add_argument(
@@ -148,7 +148,7 @@ if __name__ == "__main__":
     )
     group.add_argument("--rounds", type=positive, default=3, help="times to time them (default: 3)")
     chosen = parser.parse_args()
-    chosen.models = chosen.models or ["squad1", "squad2"]
+    chosen.models = chosen.models or ["squad1", "squad2", "squad2-minilm"]
     for name in chosen.parts:
         print(f"{name}: {parts[name].__doc__}", flush=True)
         try:

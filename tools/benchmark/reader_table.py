@@ -7,7 +7,8 @@ from reader_costs import Costs
 from sides import PEERS
 from tabulate import tabulate
 
-_HELD_TO_TARGETS, _YARDSTICK = "squad1", "DistilBERT"
+_YARDSTICK = "DistilBERT"
+_SPEED_TARGETS = {"squad1": (12, 20), "squad2-minilm": (2, 3)}  # The least, and the aim.
 _HEADINGS = ("Reader", "F1", "One question", "Each in a batch", "Start", "Memory", "With the batch")
 
 
@@ -36,19 +37,25 @@ def table(results: Sequence[Result]) -> str:
 
 
 def ratios(results: Sequence[Result]) -> list[str]:
-    """Compares each of our readers with DistilBERT. Only `squad1` has targets."""
+    """Compares each of our readers with DistilBERT."""
     theirs = next(result.costs for result in results if result.name == _YARDSTICK)
     lines = []
     for name, _, ours in (result for result in results if not result.is_peer):
         speed, memory = theirs.single / ours.single, ours.megabytes / theirs.megabytes
         start = ours.start / theirs.start
         lines.append(f"{name} beside {_YARDSTICK}:")
+        least, aim = _SPEED_TARGETS.get(name, (0, 0))
+        is_held = name == "squad1"
         for phrase, target, met in (
-            (f"{speed:.1f} times as fast for one question", "at least 12, aim 20", speed >= 12),
+            (
+                f"{speed:.1f} times as fast for one question",
+                least and f"at least {least}, aim {aim}",
+                speed >= least,
+            ),
             (f"{theirs.batched / ours.batched:.1f} times as fast in a batch", None, True),
-            (f"{memory:.2f} times the memory", "at most 1", memory <= 1),
-            (f"{start:.2f} times the start time", "at most 2", start <= 2),
+            (f"{memory:.2f} times the memory", is_held and "at most 1", memory <= 1),
+            (f"{start:.2f} times the start time", is_held and "at most 2", start <= 2),
         ):
             verdict = f" (target: {target}; {'met' if met else 'missed'})"
-            lines.append(f"  {phrase}{verdict if target and name == _HELD_TO_TARGETS else ''}")
+            lines.append(f"  {phrase}{verdict if target else ''}")
     return lines
