@@ -11,6 +11,7 @@ import pytest
 from support import Mirror, run_command
 
 import tfbidaf
+from tfbidaf.collection import ranker
 from tfbidaf.storage import models
 from tfbidaf.vectors.pretrained import download_table
 
@@ -68,6 +69,14 @@ def bundled_vectors():
         return download_table(pin["repository"], pin["revision"])
     except tfbidaf.TfbidafError:
         pytest.skip(f"needs {pin['repository']} from the hub, or in its cache")
+
+
+@pytest.fixture(scope="session")
+def ranker_folder():
+    try:
+        return ranker.download()
+    except tfbidaf.TfbidafError:
+        pytest.skip(f"needs {ranker.MODEL} from the hub, or in its cache")
 
 
 @pytest.fixture

@@ -19,7 +19,12 @@ from tfbidaf.collection.question import understand
 from tfbidaf.collection.shelf import Shelf
 from tfbidaf.text.spelling import lower_case_words
 
-REFRESH = "import sys; from tfbidaf.collection.shelf import Shelf\n{}\nShelf(sys.argv[1:2], sys.argv[2]).refresh()"
+REFRESH = """
+import sys
+from tfbidaf.collection.shelf import Shelf
+{}
+Shelf(sys.argv[1:2], sys.argv[2]).refresh()
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -125,7 +130,8 @@ def test_a_fault_that_may_pass_is_tried_again(monkeypatch, error):
 
     with monkeypatch.context() as patch:
         patch.setattr("tfbidaf.documents.reading._content", fail)
-        assert len((shelf := opened()).skipped) == 2
+        shelf = opened()
+    assert len(shelf.skipped) == 2
     shelf.refresh()
     assert not shelf.skipped and len(texts(shelf)) == 2
 
@@ -223,10 +229,11 @@ def test_a_question_is_never_query_syntax(question):
 @pytest.mark.parametrize(
     ("question", "text", "phrases"),
     [
-        ("who biult the fery?", "who built the ferry?", ["built", "ferry"]),
-        ("Who is Mirra?", "Who is Mirra?", ["mira"]),  # It may be someone else.
-        ("the accomodaton", "the accomodaton", ["accommodation"]),
+        ("who biult the fery?", "who built the ferry?", ["biult", "fery", "built", "ferry"]),
+        ("Who is Mirra?", "Who is Mirra?", ["mirra", "mira"]),  # It may be someone else.
+        ("the accomodaton", "the accomodaton", ["accomodaton", "accommodation"]),
         ("who keeps beer", "who keeps beer", ["keeps", "beer"]),  # A word, though not in the files.
+        ("dont jonn, mirv", "dont jonn, mirv", ["jonn", "mirv"]),  # Too short to guess at.
         ("ferries in 1905", "ferries in 1905", ["ferries", "1905"]),
         ("what is it", "what is it", ["what", "is", "it"]),
     ],

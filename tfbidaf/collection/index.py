@@ -111,17 +111,12 @@ class Index:
             ).fetchone()
             yield Hit(os.fsdecode(path), stamp, topic, body, Document(text, *json.loads(marks)))
 
-    def has(self, word: str) -> bool:
-        """Whether any passage holds a form of `word`."""
-        query = "SELECT 1 FROM search WHERE search MATCH ? LIMIT 1"
-        return self._run(query, [_quoted(word)]).fetchone() is not None
-
     def words(self, shortest: int, longest: int) -> list[str]:
         query = "SELECT group_concat(word, ' ') FROM words WHERE length BETWEEN ? AND ?"
         return (self._run(query, (shortest, longest)).fetchone()[0] or "").split()
 
     def files_with(self, word: str) -> int:
-        query = "SELECT files FROM words WHERE length = length(?1) AND word = ?1"
+        query = "SELECT coalesce(max(files), 0) FROM words WHERE length = length(?1) AND word = ?1"
         return self._run(query, [word]).fetchone()[0]
 
     def surroundings(self, path: str, passage: str, radius: int) -> tuple[str, int, int] | None:

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,12 +12,14 @@ from tfbidaf.text.spelling import bare
 
 _MOST_WORDS = 64
 _MOST_CORRECTIONS = 8
-_ONE_SLIP_LETTERS, _TWO_SLIP_LETTERS = 4, 8
+# From so many letters, a word may have two swapped or one missing; any one slip; any two.
+_FEWEST_LETTERS, _ONE_SLIP_LETTERS, _TWO_SLIP_LETTERS = 4, 5, 8
 _STOP_WORDS = frozenset(
-    """a about am an and any are as at be been being but by can could did do does for from had has
-    have he her his how i if in into is it its many me much my of on or our s she should so t than
-    that the their them there these they this those to was we were what when where which who whom
-    whose why will with would you your""".split()  # noqa: SIM905
+    """a about am an and any are arent as at be been being but by can cant could did didnt do does
+    doesnt dont for from had has have he her his how i if im in into is isnt it its many me much my
+    of on or our s she should so t than that the their them there these they this those to was we
+    were what whats when where which who whom whose why will with wont would you your
+    """.split()  # noqa: SIM905
 )
 
 
@@ -29,7 +32,7 @@ class Question(NamedTuple):
 
 
 def understand(question: str, index: Index, is_english: Callable[[str], bool]) -> Question:
-    """A word that is neither in the index nor English is searched for as its nearest in the index.
+    """A word that is neither in the index nor English is also searched for as its nearest.
 
     Only one slip in a word in lower case also changes the text. A name, or a word that differs
     more, may mean something else, and then the passage must not score as if it were asked for.
@@ -39,8 +42,8 @@ def understand(question: str, index: Index, is_english: Callable[[str], bool]) -
     unknown = (
         word
         for word in dict.fromkeys(words)
-        if len(word) >= _ONE_SLIP_LETTERS and word.isalpha()
-        if not is_english(bare(word)) and not index.has(word)
+        if len(word) >= _FEWEST_LETTERS and word.isalpha() and word.lower() not in _STOP_WORDS
+        if not is_english(bare(word)) and not index.files_with(bare(word))
     )
     nearest, mended = {}, {}
     for word in itertools.islice(unknown, _MOST_CORRECTIONS):
@@ -52,7 +55,7 @@ def understand(question: str, index: Index, is_english: Callable[[str], bool]) -
     def mend(word: re.Match[str]) -> str:
         return mended.get(word[0], word[0])
 
-    searched = [nearest.get(word, word).lower() for word in words]
+    searched = [word.lower() for word in (*words, *nearest.values())]
     return Question(wording.WORD.sub(mend, text), _phrases(searched), mended)
 
 
@@ -63,10 +66,12 @@ def _nearest(word: str, index: Index) -> tuple[str, int] | None:
     most = 2 if len(word) >= _TWO_SLIP_LETTERS else 1
     known = index.words(len(word) - most, len(word) + most)
     near = process.extract(word, known, scorer=distance.OSA.distance, score_cutoff=most, limit=20)
-    ranked = [
-        (slips, other[0] != word[0], -index.files_with(other), other) for other, slips, _ in near
-    ]
-    return (min(ranked)[-1], int(min(ranked)[0])) if ranked else None
+    ranked = sorted(
+        (int(slips), other[0] != word[0], -index.files_with(other), other)
+        for other, slips, _ in near
+        if len(word) >= _ONE_SLIP_LETTERS or Counter(word) <= Counter(other)
+    )
+    return (ranked[0][-1], ranked[0][0]) if ranked else None
 
 
 def _phrases(words: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -29,10 +30,7 @@ class Ranker:
 
         from tfbidaf.answering.onnx_encoder import OnnxEncoder
 
-        try:
-            place = transformer.locate(*_source(folder))
-        except TfbidafError as error:
-            raise TfbidafError(str(error).replace("`vectors`", "`ranker`")) from None
+        place = download() if folder is None else transformer.locate(os.fspath(folder), _FILES)
         model = transformer.read_transformer(place)
         if not model.head.keys() >= set(_HEAD) or model.head[_HEAD[-1]].shape != (1,):
             raise TfbidafError(f"{place} is not a cross-encoder. `ranker` takes a copy of {MODEL}.")
@@ -71,5 +69,8 @@ class Ranker:
         return float(np.einsum("i,i->", classify[0], pooled) + bias[0])
 
 
-def _source(folder: Name | None) -> tuple[str, tuple[str, ...], str | None]:
-    return (MODEL, _FILES, REVISION) if folder is None else (os.fspath(folder), _FILES, None)
+def download() -> Path:
+    try:
+        return transformer.locate(MODEL, _FILES, REVISION)
+    except TfbidafError as error:
+        raise TfbidafError(str(error).replace("`vectors`", "`ranker`")) from None

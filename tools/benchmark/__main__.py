@@ -18,6 +18,7 @@ from turns import Timing, compare
 
 from tfbidaf import TfbidafError
 from tfbidaf.cli.common import positive
+from tfbidaf.collection.collection import DEFAULT_MODEL
 from tfbidaf.data.sources import read_examples
 
 
@@ -108,6 +109,13 @@ def readers(options: argparse.Namespace) -> None:
     compare_readers(options)
 
 
+def collection(options: argparse.Namespace) -> None:
+    """Asking a folder, beside BM25 with tinyroberta in int8 over its first ten passages."""
+    from asking import compare_asking
+
+    compare_asking(options)
+
+
 def _ratio(phrase: str, above: Timing, below: Timing, target: str) -> None:
     print(f"  {phrase} {above.seconds / below.seconds:.2f} (target: {target})", flush=True)
 
@@ -115,7 +123,7 @@ def _ratio(phrase: str, above: Timing, below: Timing, target: str) -> None:
 if __name__ == "__main__":
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    everything = (recurrence, training, start, readers, documents, vectors)
+    everything = (recurrence, training, start, readers, documents, vectors, collection)
     parts = {part.__name__: part for part in everything}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
@@ -147,6 +155,21 @@ if __name__ == "__main__":
         "--sample", type=positive, default=300, help="questions to time (default: 300)"
     )
     group.add_argument("--rounds", type=positive, default=3, help="times to time them (default: 3)")
+    group = parser.add_argument_group(
+        "the collection part", "It also takes --peers and --rounds, and scores --sample questions."
+    )
+    group.add_argument("--reader", default=DEFAULT_MODEL, help="(default: %(default)s)")
+    group.add_argument(
+        "--papers", metavar="FILE", help="data for a second folder, such as COVID-QA"
+    )
+    group.add_argument(
+        "--manuals", type=Path, metavar="DIR", help="the files that typed_questions.csv asks about"
+    )
+    group.add_argument(
+        "--more-articles",
+        metavar="FILE",
+        help="data that makes the first folder ten times as large; without it, nothing is timed",
+    )
     chosen = parser.parse_args()
     chosen.models = chosen.models or ["squad1", "squad2", "squad2-minilm"]
     for name in chosen.parts:

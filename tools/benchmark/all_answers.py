@@ -4,11 +4,14 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from tfbidaf.console import progress
 from tfbidaf.data.examples import Example, digest
 
 _CHUNK = 64
+
+Answer = TypeVar("Answer")  # Anything that JSON can hold.
 
 
 def kept_file(folder: Path, examples: Sequence[Example]) -> Path:
@@ -18,10 +21,10 @@ def kept_file(folder: Path, examples: Sequence[Example]) -> Path:
 
 def answer_all(
     name: str,
-    answer: Callable[[Sequence[Example]], list[str]],
+    answer: Callable[[Sequence[Example]], list[Answer]],
     examples: Sequence[Example],
     kept: Path | None = None,
-) -> list[str]:
+) -> list[Answer]:
     """Calls `answer` for the questions that the file `kept` lacks. It has an answer a line."""
     lines = kept.read_text().splitlines() if kept and kept.exists() else []
     answers = [json.loads(line) for line in lines]
@@ -34,7 +37,7 @@ def answer_all(
     return answers
 
 
-def _write(path: Path, answers: Sequence[str]) -> None:
+def _write(path: Path, answers: Sequence[object]) -> None:
     """Replaces the file at once, so that neither a kill nor a second run can spoil it."""
     draft = path.with_suffix(f".{os.getpid()}")
     draft.write_text("".join(f"{json.dumps(text)}\n" for text in answers))

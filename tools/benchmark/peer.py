@@ -33,6 +33,10 @@ class Peer:
         return self.many([question], [context])[0]
 
     def many(self, questions: Sequence[str], contexts: Sequence[str]) -> list[str]:
+        return [text for _, text in self.scored(questions, contexts)]
+
+    def scored(self, questions: Sequence[str], contexts: Sequence[str]) -> list[tuple[float, str]]:
+        """Returns each pair's best span, after the sum of its start and end logits."""
         windows = []
         for number, pair in enumerate(zip(questions, contexts, strict=True)):
             first = self._tokenizer.encode(*pair)
@@ -48,7 +52,7 @@ class Peer:
                     offsets = window.offsets
                     text = contexts[number][offsets[inside[head]][0] : offsets[inside[tail]][1]]
                     best[number] = max(best[number], (score, text))
-        return [text for _, text in best]
+        return best
 
     def _logits(self, windows: Sequence[Any]) -> list[np.ndarray]:
         ids, mask = np.zeros((2, len(windows), max(map(len, windows))), np.int64)
