@@ -143,7 +143,7 @@ def test_a_name_need_not_be_utf8():
     assert name in shelf.names.values() and texts(shelf, "honey")[0] == "Oda sells honey."
 
 
-@pytest.mark.parametrize("index", [None, "new/index", "docs", "docs/index.sqlite"])
+@pytest.mark.parametrize("index", [None, "new/index", "new/", "docs", "docs/index.sqlite"])
 def test_only_its_owner_can_read_the_index_and_it_does_not_index_itself(tmp_path, index):
     before = set(tmp_path.rglob("*"))
     shelf = opened(index=index)

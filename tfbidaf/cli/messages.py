@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from tfbidaf.console import Bar, log
 
-_FLAGS = {"start_from": "--from", "overrides": "--set"} | {
+_FLAGS = {"start_from": "--from", "overrides": "--set", "Collection.skipped": "--list-files"} | {
     name: "--" + name.replace("_", "-")
     for name in (
         "data",

@@ -18,10 +18,10 @@ from tfbidaf.storage import Name
 from tfbidaf.storage.models import open_models
 
 DEFAULT_MODEL = "squad2-minilm"
-LIKELY = 0.2  # Under this score, a passage is only the nearest that there is.
+LIKELY = 0.25  # Under this score, a passage is only the nearest that there is.
 _LIBRARIES = ("onnx", "rapidfuzz", "tokenizers")
-# The ranker reads BM25's best passages in rounds, until one of them is `_SURE`.
-_ROUNDS, _SURE = (12, 36), 0.6
+# The ranker reads BM25's best passages in rounds, until one of them scores `_ENOUGH`.
+_ROUNDS, _ENOUGH = (10, 30), 0.4
 _COPIES = 10  # So many files may repeat each passage before the ranker gets fewer to read.
 
 
@@ -157,7 +157,7 @@ class Collection:
         for count in _ROUNDS:
             unread = hits[len(scores) : max(count, k)]
             scores += self._ranker(question, [f"{hit.topic}. {hit.body}" for hit in unread])
-            if max(scores) >= _SURE:
+            if max(scores) >= _ENOUGH:
                 break
         return sorted(zip(scores, hits, strict=False), key=lambda pair: -pair[0])[:k]
 

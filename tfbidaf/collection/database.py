@@ -31,11 +31,12 @@ class Database:
         self._is_cached = place is None
         self._schema = schema
         self.path = _cache_file(roots) if place is None else Path(place).expanduser().resolve()
-        if self.path.is_dir():
+        if self.path.is_dir() or str(place).endswith(("/", os.sep)):
             self.path /= "tfbidaf-index.sqlite"
         self._parts = [Path(f"{self.path}{end}") for end in ("-wal", "-shm", "-journal", "")]
         self._lock = Path(f"{self.path}-lock")
         self.own_files = {str(path) for path in (*self._parts, self._lock)}
+        self._refuse_foreign_file()
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -64,7 +65,6 @@ class Database:
 
         lock = filelock.FileLock(self._lock, mode=_PRIVATE)
         try:
-            self._refuse_foreign_file()
             self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
             try:
                 lock.acquire(timeout=1)
@@ -87,6 +87,7 @@ class Database:
             )
 
     def _is_ours(self) -> bool:
+        """Not for every use: to close the file is to drop the locks of this process's readers."""
         with self.path.open("rb") as file:
             file.seek(_APPLICATION_AT)
             return file.read(len(_APPLICATION)) == _APPLICATION
@@ -100,6 +101,7 @@ class Database:
             return connection.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION
 
     def _create(self) -> None:
+        self._refuse_foreign_file()
         for part in self._parts:
             part.unlink(missing_ok=True)
         self.path.touch(_PRIVATE)  # SQLite gives its other files the same permissions.

@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from tfbidaf.documents import excerpts
@@ -13,6 +13,7 @@ MOST_WORDS = 120
 MOST_CHARACTERS = 2_000  # For text with few spaces, or very many.
 _USUAL_WORDS = 70
 _SHORT_WORDS = 12  # A paragraph up to this long, with no full stop, introduces what follows.
+_TINY_WORDS = 8
 _STRETCH = 20_000  # Characters in which sentences are sought at once.
 
 # What it costs to start a passage at each kind of break. A passage of no words, or of twice the
@@ -47,7 +48,7 @@ class _Unit(NamedTuple):
 def cut(document: Document) -> list[Passage]:
     """The passages do not overlap, and leave out nothing but white space."""
     text = document.text
-    spans = _cheapest_spans(list(_units(document)))
+    spans = _cheapest_spans(_thinned(_units(document)))
     lines = document.lines
     if document.is_verbatim:
         lines = [*zip([0, *(end.end() for end in _LINE_END.finditer(text))], itertools.count(1))]
@@ -111,6 +112,23 @@ def _trimmed(text: str, cuts: Sequence[int]) -> Iterator[tuple[int, int]]:
         if length := len((piece := text[start:end]).strip()):
             first = end - len(piece.lstrip())
             yield first, first + length
+
+
+def _thinned(units: Iterable[_Unit]) -> list[_Unit]:
+    """Joins runs of tiny units, such as a list of words, whose cuts would take long to weigh."""
+    kept: list[_Unit] = []
+    for unit in units:
+        last = kept[-1] if kept else None
+        if (
+            last
+            and last.words + unit.words <= _TINY_WORDS
+            and unit.end - last.start <= MOST_CHARACTERS
+            and unit.cost >= max(last.cost, _PARAGRAPH)
+        ):
+            kept[-1] = _Unit(last.start, unit.end, last.words + unit.words, last.cost)
+        else:
+            kept.append(unit)
+    return kept
 
 
 def _cheapest_spans(units: Sequence[_Unit]) -> list[tuple[int, int]]:

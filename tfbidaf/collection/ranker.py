@@ -19,7 +19,7 @@ _HEAD = ("pooler.dense.weight", "pooler.dense.bias", "classifier.weight", "class
 _MOST_PIECES = 384
 _SINGLY = Batching("passages", items=1, size=_MOST_PIECES)
 # From a logit to the log-odds that the passage holds the answer. docs/asking.md has the method.
-_SLOPE, _INTERCEPT = 0.5, -2.0
+_SLOPE, _INTERCEPT = 0.34, -0.4
 
 
 class Ranker:

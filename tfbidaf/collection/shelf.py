@@ -1,5 +1,6 @@
 """The user's files together with their index, which it keeps in step with them."""
 
+import contextlib
 import os
 import threading
 from collections.abc import Callable, Container, Sequence
@@ -36,20 +37,18 @@ class Shelf:
             try:
                 self._refresh()
             except DamagedIndexError as error:
-                log.warning(f"{error} It is made again.")
-                self._refresh(anew=True)
+                self._remake(error)
 
     def read(self, action: Callable[[Index], T]) -> T:
         """Runs `action` on one state of the index, which is made again if it proves damaged."""
-        try:
-            with self._database.reading() as connection:
-                return action(Index(connection))
-        except DamagedIndexError as error:
-            log.warning(f"{error} It is made again.")
+        with contextlib.suppress(DamagedIndexError):
+            return self._read(action)
         with self._refreshing:
-            self._refresh(anew=True)
-        with self._database.reading() as connection:
-            return action(Index(connection))
+            try:
+                return self._read(action)  # Another thread may have made it meanwhile.
+            except DamagedIndexError as error:
+                self._remake(error)
+                return self._read(action)
 
     def is_stale(self, hit: Hit) -> bool:
         """Whether its file has changed, or was indexed by a command with other paths."""
@@ -65,6 +64,14 @@ class Shelf:
             f"There is no text to search in {shown:.300}. Name PDF, DOCX, HTML, Markdown or "
             "text files, or folders that hold some."
         )
+
+    def _read(self, action: Callable[[Index], T]) -> T:
+        with self._database.reading() as connection:
+            return action(Index(connection))
+
+    def _remake(self, cause: DamagedIndexError) -> None:
+        log.warning(f"{cause} It is made again.")
+        self._refresh(anew=True)
 
     def _refresh(self, anew: bool = False) -> None:
         listing = files.list_files(self._roots, self._database.own_files)
@@ -96,4 +103,6 @@ def _report(problems: dict[str, str], just_read: Container[str]) -> None:
     for name in [*(name for name in problems if name in just_read), *older[:_MOST_NAMED]]:
         log.warning(f"Skipped: {printable(problems[name])}")
     if len(older) > _MOST_NAMED:
-        log.warning(f"Skipped {counted(len(older) - _MOST_NAMED, 'more file')}.")
+        log.warning(
+            f"Skipped {counted(len(older) - _MOST_NAMED, 'more file')}. `Collection.skipped` has them all."
+        )
