@@ -101,11 +101,19 @@ def test_a_score_does_not_depend_on_other_files_or_on_copies(collect, folder, tm
     assert len({each["passage"] for each in found}) == 3
 
 
-def test_the_ranker_reads_on_until_a_passage_is_likely(collect, tmp_path):
-    for number in range(20):
-        (tmp_path / f"{number}.txt").write_text(f"Ferry, built: row {number}.")
-    (tmp_path / "z.txt").write_text("Jon Berg, a shipwright of Tolvan, constructed the ferry.")
-    assert "Jon Berg" in collect(tmp_path).ask("which shipbuilder built the ferry")[0]["passage"]
+@pytest.mark.parametrize(("usual", "rounds"), [(0.5, [10]), (0.1, [10, 20])])
+def test_the_ranker_reads_on_only_if_nothing_is_good(collect, tmp_path, monkeypatch, usual, rounds):
+    for number in range(40):
+        (tmp_path / f"{number:02}.txt").write_text(f"Ferry {number} sails.")
+    read = []
+
+    def score(_, question, passages):
+        read.append(len(passages))
+        return [0.9 if "Ferry 25" in passage else usual for passage in passages]
+
+    monkeypatch.setattr(ranker.Ranker, "__call__", score)
+    best = collect(tmp_path).ask("ferry")[0]
+    assert read == rounds and (best["passage"] == "Ferry 25 sails.") == (len(rounds) == 2)
 
 
 def test_it_never_quotes_what_a_file_no_longer_says(collect, folder, tmp_path):

@@ -14,7 +14,8 @@ FOLDER = ROOT / "tools/benchmark"
 
 @pytest.fixture(scope="module")
 def tool():
-    names = ("all_answers", "peer", "reader_costs", "reader_plot", "reader_table", "sides")
+    names = ["all_answers", "folders", "peer", "searchers", "sides"]
+    names += ["reader_costs", "reader_plot", "reader_table"]
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(FOLDER)
         yield SimpleNamespace(**{name: importlib.import_module(name) for name in names})
@@ -46,6 +47,23 @@ def test_the_best_span_runs_forward_and_is_not_too_long(tool, pieces):
 def test_a_batch_holds_a_few_windows_of_like_length(tool):
     batches = tool.peer.like_lengths([384, 102, 100, *[50] * 9])
     assert batches == [list(range(3, 11)), [11], [2, 1], [0]]
+
+
+def test_a_passage_holds_an_answer_only_in_the_right_article(tool, tmp_path):
+    rows = [
+        ("Bees/hives", "Mira keeps\nbees."),
+        ("Bees/hives", "It rained."),
+        ("", "Mira keeps bees!"),
+    ]
+    examples = [Example("", text, "Who?", ("keeps bees",), title=title) for title, text in rows]
+    asked = tool.folders.write_folder(examples * 2, folder := tmp_path / "folder")[0]
+    assert (folder / "Bees_hives.txt").read_text() == "Mira keeps\nbees.\n\nIt rained."
+    places = tool.searchers.bm25(folder, tmp_path / "index")("Who keeps bees?")
+    verdicts = {
+        place.file: tool.folders.holds(asked, place.file, place.passage) for place in places
+    }
+    assert verdicts == {"Bees_hives.txt": True, "0001.txt": False}
+    assert not tool.folders.holds(asked, "Bees_hives.txt", "It rained.")
 
 
 def test_kept_answers_resume_after_a_stop(tool, tmp_path):

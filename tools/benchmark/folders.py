@@ -24,7 +24,7 @@ def write_folder(
     for example in examples:
         articles[example.title or example.context].append(example)
     folder.mkdir(parents=True, exist_ok=True)
-    written = []
+    written: list[Example] = []
     for number, own in enumerate(articles.values()):
         if characters <= 0:
             break
