@@ -54,6 +54,16 @@ def collect(shared_ranker, tmp_path_factory, monkeypatch):
     return lambda paths, model=MARKER: Collection(paths, model, tmp_path_factory.mktemp("index"))
 
 
+def test_the_ranker_gives_the_logits_on_its_model_card(shared_ranker):
+    passages = [
+        "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square "
+        "kilometers.",
+        "Berlin is well known for its museums.",
+    ]
+    logits = shared_ranker.logits("How many people live in Berlin?", passages)
+    assert logits == pytest.approx([8.607, -4.320], abs=0.4)  # It runs in int8.
+
+
 def test_it_gives_different_passages_with_the_answer_marked(collect, folder):
     found = collect([folder]).ask(NOTICE)
     assert found[0] == {

@@ -19,7 +19,7 @@ from tfbidaf.storage.models import open_models
 
 DEFAULT_MODEL = "squad2-minilm"
 LIKELY = 0.25  # Under this score, a passage is only the nearest that there is.
-_LIBRARIES = ("onnx", "rapidfuzz", "tokenizers")
+_LIBRARIES = ("onnx", "rapidfuzz")
 # The ranker reads BM25's best passages in rounds, until one of them scores `_ENOUGH`.
 _ROUNDS, _ENOUGH = (10, 30), 0.4
 _COPIES = 10  # So many files may repeat each passage before the ranker gets fewer to read.

@@ -103,6 +103,5 @@ def _report(problems: dict[str, str], just_read: Container[str]) -> None:
     for name in [*(name for name in problems if name in just_read), *older[:_MOST_NAMED]]:
         log.warning(f"Skipped: {printable(problems[name])}")
     if len(older) > _MOST_NAMED:
-        log.warning(
-            f"Skipped {counted(len(older) - _MOST_NAMED, 'more file')}. `Collection.skipped` has them all."
-        )
+        more = counted(len(older) - _MOST_NAMED, "more file")
+        log.warning(f"Skipped {more}. `Collection.skipped` has them all.")

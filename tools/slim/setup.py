@@ -16,7 +16,7 @@ DOCUMENTS = {  # PDF, DOCX, HTML, Markdown and .xlsx, and the page of --explain.
     *("cssselect2", "jinja2", "lxml", "markdown-it-py", "mdit-py-plugins", "openpyxl"),
     *("pypdfium2", "python-docx", "tinycss2"),
 }
-ASK = DOCUMENTS | {"fastapi", "onnx", "rapidfuzz", "tokenizers", "uvicorn"}  # And tfbidaf-serve.
+ASK = DOCUMENTS | {"fastapi", "onnx", "rapidfuzz", "uvicorn"}  # And tfbidaf-serve.
 
 full = read_configuration(ROOT / "setup.cfg")
 options = full["options"]
