@@ -10,9 +10,11 @@ from tfbidaf.layers import AnswerPointer, BiDAFAttention, CharCNN, Highway
 from tfbidaf.layers.attention import AttentionPool, DotAttention, QuestionMean
 from tfbidaf.layers.common import mask_logits, masked_softmax
 from tfbidaf.layers.full_attention import JoinSequences, PositionMap, SplitWeights
+from tfbidaf.layers.fully_aware_attention import FullyAwareAttention
+from tfbidaf.layers.gated_attention import GatedAttention
 from tfbidaf.layers.matching import AlignedQuestion, SentenceOverlap, WordMatch
 from tfbidaf.layers.no_answer import NoAnswerToken, Verifier
-from tfbidaf.layers.pointer import LinearPointer
+from tfbidaf.layers.pointer import BilinearPointer, LinearPointer
 from tfbidaf.layers.recurrence.bidirectional import BiLSTM
 from tfbidaf.layers.self_attention import GatedSelfAttention, SelfAttention
 from tfbidaf.layers.word_vectors import TrainedVectors
@@ -177,6 +179,65 @@ def test_answer_pointer():
     assert (start[~C_MASK] == -1e9).all()
 
 
+def gru(cell, x, h):
+    kernel, recurrent, bias = (weight.numpy() for weight in cell.weights)
+    (xz, xr, xh), (hz, hr, hh) = (
+        np.split(x @ kernel + bias[0], 3),
+        np.split(h @ recurrent + bias[1], 3),
+    )
+    return sigmoid(xz + hz) * h + sigmoid(-xz - hz) * np.tanh(xh + sigmoid(xr + hr) * hh)
+
+
+def test_answer_pointer_with_a_gru():
+    (start, end), w = call(layer := AnswerPointer("gru"), C, Q, C_MASK, Q_MASK)
+    v = w["score_weight"][:, 0]
+    for row, (n, m) in enumerate(LENGTHS):
+        r, q = C[row, :n], Q[row, :m]
+        h = softmax(np.tanh(q @ w["question_kernel"] + w["question_bias"]) @ v) @ q
+        for logits in (start[row, :n], end[row, :n]):
+            close(logits, np.tanh(r @ w["context_kernel"] + h @ w["state_kernel"] + w["bias"]) @ v)
+            h = gru(layer.cell, softmax(logits) @ r, h)
+
+
+def test_bilinear_pointer():
+    layer, wide = BilinearPointer(), np.concatenate([C, C * C], axis=-1)
+    (start, end), w = call(layer, wide, Q, C_MASK, Q_MASK)
+    for row, (n, m) in enumerate(LENGTHS):
+        c, q = wide[row, :n], Q[row, :m]
+        u = softmax(q @ w["summary_kernel"][:, 0]) @ q
+        first = u @ w["start_kernel"] @ c.T
+        close(start[row, :n], first)
+        close(end[row, :n], gru(layer.cell, softmax(first) @ c, u) @ w["end_kernel"] @ c.T)
+    assert (end[~C_MASK] == -1e9).all()
+
+
+@pytest.mark.parametrize("score", ["additive", "dot"])
+def test_gated_attention(score):
+    def similarity(x, m):
+        a, b = x @ w["state_kernel"], m @ w["memory_kernel"]
+        if score == "additive":
+            return w["score_weight"] @ np.tanh(a + b)
+        return a.clip(0) @ b.clip(0) / np.sqrt(5)
+
+    (out, weights), w = call(GatedAttention(5, score), C, Q[..., :3], Q_MASK)
+    for row, (n, m) in enumerate(LENGTHS):
+        c, q = C[row, :n], Q[row, :m, :3]
+        a = softmax(np.array([[similarity(ci, qj) for qj in q] for ci in c]))
+        joined = np.hstack([c, a @ q])
+        close(out[row, :n], sigmoid(joined @ w["gate_kernel"]) * joined)
+        close(weights[row, :n, :m], a)
+
+
+def test_fully_aware_attention():
+    values = np.cos(Q[..., :3])
+    (out, weights), w = call(FullyAwareAttention(5), C, Q, values, Q_MASK)
+    for row, (n, m) in enumerate(LENGTHS):
+        x, y = ((side @ w["kernel"]).clip(0) for side in (C[row, :n], Q[row, :m]))
+        a = softmax(x @ np.diag(w["diagonal"]) @ y.T)
+        close(out[row, :n], a @ values[row, :m])
+        close(weights[row, :n, :m], a)
+
+
 def test_self_attention_skips_the_token_itself():
     out, w = call(SelfAttention(), C, np.arange(6) < [[4], [1]])
     x = C[0, :4]
@@ -219,6 +280,10 @@ def test_only_the_first_words_are_trained():
         (Highway, {"gate_bias": -1.0}, [C]),
         (BiDAFAttention, {"init": "dot", "query_to_context": "product"}, [C, Q, C_MASK, Q_MASK]),
         (AnswerPointer, {}, [C, Q, C_MASK, Q_MASK]),
+        (AnswerPointer, {"recurrence": "gru"}, [C, Q, C_MASK, Q_MASK]),
+        (BilinearPointer, {}, [C, Q, C_MASK, Q_MASK]),
+        (GatedAttention, {"units": 3}, [C, Q, Q_MASK]),
+        (FullyAwareAttention, {"units": 3}, [C, Q, -Q, Q_MASK]),
         (SelfAttention, {}, [C, C_MASK]),
         (LinearPointer, {}, [C, C_MASK]),
         (BiLSTM, {"units": 3}, [C, C_MASK]),
@@ -231,7 +296,8 @@ def test_a_layer_saves_in_a_functional_model_and_runs_in_float16(kind, options, 
     model.save(tmp_path / "layer.keras")
     restored = keras.saving.load_model(tmp_path / "layer.keras")
     assert options.items() <= restored.layers[-1].get_config().items()
-    close(restored(inputs), model(inputs))
+    for pair in zip(*(tf.nest.flatten(each(inputs)) for each in (restored, model)), strict=True):
+        close(*pair)
 
     half = kind(**options, dtype="mixed_float16")
     with tf.GradientTape() as tape:
@@ -246,6 +312,10 @@ def test_bad_arguments_are_named():
         CharCNN(filters=0)
     with pytest.raises(ValueError, match="init='cosine'"):
         BiDAFAttention("cosine")
+    with pytest.raises(ValueError, match="score='cosine'"):
+        GatedAttention(3, "cosine")
+    with pytest.raises(ValueError, match="recurrence='rnn'"):
+        AnswerPointer("rnn")
 
 
 def test_softmax_and_loss_are_safe_in_float16():

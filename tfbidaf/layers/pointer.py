@@ -14,6 +14,9 @@ class AnswerPointer(keras.layers.Layer):
     `v . tanh(W_c r_i + V_c H_(t-1) + b_a)`, and `H_1 = LSTM(sum_i softmax_i(logits_1) r_i, H_0)`
     with a zero cell state. `H` is as wide as the question's states.
 
+    Args:
+        recurrence: `"lstm"`, or `"gru"` for `H_1` as in R-Net.
+
     Call arguments:
         context: Floats `r`, `[B, N, context_dim]`.
         question: Floats `q`, `[B, M, dim]`.
@@ -23,6 +26,14 @@ class AnswerPointer(keras.layers.Layer):
     Returns:
         Start and end logits, each `[B, N]`, in float32 and -1e9 at padding.
     """
+
+    def __init__(self, recurrence: str = "lstm", **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        if recurrence not in ("lstm", "gru"):
+            raise ValueError(
+                f"`recurrence` must be 'lstm' or 'gru'. Received: recurrence={recurrence!r}"
+            )
+        self.recurrence = recurrence
 
     def build(self, context_shape: Shape, question_shape: Shape) -> None:
         wide, dim = context_shape[-1], question_shape[-1]
@@ -34,7 +45,8 @@ class AnswerPointer(keras.layers.Layer):
         self.state_kernel = self.add_weight(name="state_kernel", shape=(dim, dim))
         self.bias = self.add_weight(name="bias", shape=(dim,), initializer="zeros")
         self.score_weight = self.add_weight(name="score_weight", shape=(dim, 1))
-        self.cell = keras.layers.LSTMCell(dim, dtype=self.dtype_policy, name="cell")
+        kind = keras.layers.GRUCell if self.recurrence == "gru" else keras.layers.LSTMCell
+        self.cell = kind(dim, dtype=self.dtype_policy, name="cell")
         self.cell.build((None, wide))
 
     def call(
@@ -46,12 +58,59 @@ class AnswerPointer(keras.layers.Layer):
         state = _pool(question, question_logits, question_mask)  # [B, dim]
         keys = ops.matmul(context, self.context_kernel) + self.bias  # [B, N, dim]
         start = self._score(keys + ops.expand_dims(ops.matmul(state, self.state_kernel), 1))
-        state, _ = self.cell(_pool(context, start, context_mask), [state, ops.zeros_like(state)])
+        memory = [state] if self.recurrence == "gru" else [state, ops.zeros_like(state)]
+        state, _ = self.cell(_pool(context, start, context_mask), memory)
         end = self._score(keys + ops.expand_dims(ops.matmul(state, self.state_kernel), 1))
         return mask_logits(start, context_mask), mask_logits(end, context_mask)
 
     def _score(self, hidden: Tensor) -> Tensor:
         return ops.squeeze(ops.matmul(ops.tanh(hidden), self.score_weight), -1)
+
+    def compute_output_spec(self, context: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+        return tuple(keras.KerasTensor(context.shape[:2], "float32") for _ in range(2))
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "recurrence": self.recurrence}
+
+
+@keras.saving.register_keras_serializable(package="tfbidaf")
+class BilinearPointer(keras.layers.Layer):
+    """Points with a summary of the question, which the start updates (FusionNet, section 3.2).
+
+    `u = sum_j softmax_j(w . q_j) q_j`. The start's logits are `u W_S c_i`. The end's are
+    `v W_E c_i`, where `v = GRU(sum_i softmax_i(start) c_i, u)`.
+
+    Call arguments:
+        context: Floats `c`, `[B, N, context_dim]`.
+        question: Floats `q`, `[B, M, dim]`.
+        context_mask: Booleans, `[B, N]`.
+        question_mask: Booleans, `[B, M]`.
+
+    Returns:
+        Start and end logits, each `[B, N]`, in float32 and -1e9 at padding.
+    """
+
+    def build(self, context_shape: Shape, question_shape: Shape) -> None:
+        wide, dim = context_shape[-1], question_shape[-1]
+        self.summary_kernel = self.add_weight(name="summary_kernel", shape=(dim, 1))
+        self.start_kernel = self.add_weight(name="start_kernel", shape=(dim, wide))
+        self.end_kernel = self.add_weight(name="end_kernel", shape=(dim, wide))
+        self.cell = keras.layers.GRUCell(dim, dtype=self.dtype_policy, name="cell")
+        self.cell.build((None, wide))
+
+    def call(
+        self, context: Tensor, question: Tensor, context_mask: Tensor, question_mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        def point(state: Tensor, kernel: Tensor) -> Tensor:
+            query = ops.expand_dims(ops.matmul(state, kernel), 2)  # [B, context_dim, 1]
+            return ops.squeeze(ops.matmul(context, query), 2)
+
+        question_logits = ops.squeeze(ops.matmul(question, self.summary_kernel), 2)
+        state = _pool(question, question_logits, question_mask)  # [B, dim]
+        start = point(state, self.start_kernel)
+        state, _ = self.cell(_pool(context, start, context_mask), [state])
+        end = point(state, self.end_kernel)
+        return mask_logits(start, context_mask), mask_logits(end, context_mask)
 
     def compute_output_spec(self, context: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         return tuple(keras.KerasTensor(context.shape[:2], "float32") for _ in range(2))
