@@ -33,6 +33,7 @@ VARIANTS = {
         "model.embedding.characters": {"convolutions": 2, "join": "after_highways"},
         "text": {"context_tokens": 100, "question_tokens": 5},
     },
+    "fusionnet": {"model.encoder": {"layers": 1}, "model.modeling.self_matching": "additive"},
     "fiore-no-attention": {"model.modeling.layers": 0},
     "fiore-two-pointers": {"model.modeling.layers": 0},
     "fiore-full-attention-pointers": {"model.modeling.layers": 0, "model.recurrence": "lstm"},

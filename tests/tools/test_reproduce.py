@@ -40,7 +40,7 @@ def fake_run(tmp_path, name, f1, steps, total=10_570, **changes):
 def test_the_configs_hold_every_scored_row_of_the_reports():
     settings = [yaml.safe_load((shipped_folder() / name).read_text()) for name in CONFIGS]
     reported = [each["row"]["reported"] for each in settings if "row" in each]
-    assert sum(isinstance(scores, dict) and "avna" not in scores for scores in reported) == 14
+    assert sum(isinstance(scores, dict) and "avna" not in scores for scores in reported) == 16
     assert sum(isinstance(scores, dict) and "avna" in scores for scores in reported) == 11
     assert len({load_config(name).model_dump_json() for name in CONFIGS}) == len(CONFIGS)
 

@@ -13,6 +13,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(gt=0)]
 Penalty = Annotated[float, Field(ge=0)]
 Merge = Literal["sum", "product", "average", "replace", "two_pointers"]
+Pointer = Literal["bidaf", "chained", "answer_pointer", "additive", "bilinear"]
 DropoutSite = Literal["vectors", "embedding", "similarity", "attended", "output"]
 NEVER_ABSTAIN = 1.0  # As a threshold: no probability is above it.
 ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
@@ -98,7 +99,7 @@ class EncoderConfig(Section):
 
 
 class AttentionConfig(Section):
-    kind: Annotated[Literal["bidaf", "dot", "none"], ANY_CASE] = "bidaf"
+    kind: Annotated[Literal["bidaf", "dot", "gated", "fully_aware", "none"], ANY_CASE] = "bidaf"
     query_to_context: Annotated[Literal["max", "product"], ANY_CASE] = "max"
     self_merge: Annotated[Merge | None, ANY_CASE] = None
     full: Annotated[Literal["linear", "pointers"] | None, ANY_CASE] = None
@@ -113,7 +114,7 @@ class AttentionConfig(Section):
             raise ValueError("full attention has no second flow to merge: set self_merge to null")
         if self.kind != "bidaf" and (self.self_merge or self.full):
             raise ValueError("self_merge and full need kind 'bidaf'")
-        if self.kind == "dot" and self.query_to_context != "max":
+        if self.kind not in ("bidaf", "none") and self.query_to_context != "max":
             raise ValueError("the forms of query_to_context need kind 'bidaf'")
         return self
 
@@ -122,11 +123,18 @@ class ModelingConfig(Section):
     gated_self_attention: bool = False
     self_attention: bool = False
     dense: bool = False
+    self_matching: Annotated[Literal["additive", "dot", "fully_aware"] | None, ANY_CASE] = None
     layers: Depth = 2
+
+    @model_validator(mode="after")
+    def _matches_are_read(self) -> Self:
+        if self.self_matching and not self.layers:
+            raise ValueError("self_matching needs layers of at least 1, to read what it finds")
+        return self
 
 
 class OutputConfig(Section):
-    kind: Annotated[Literal["bidaf", "chained", "answer_pointer"], ANY_CASE] = "bidaf"
+    kind: Annotated[Pointer, ANY_CASE] = "bidaf"
     no_answer: Annotated[Literal["auto", "never", "token", "verifier"], ANY_CASE] = "auto"
 
     @property
@@ -166,6 +174,13 @@ class ModelConfig(Section):
             raise ValueError(
                 "with attention.full 'pointers', a pointer in the question means no answer: "
                 "set output.no_answer to 'token'"
+            )
+        if self.attention.kind == "fully_aware" and not self.encoder.layers:
+            raise ValueError("attention.kind 'fully_aware' needs encoder.layers of at least 1")
+        if self.modeling.self_matching == "fully_aware" and self.attention.full == "pointers":
+            raise ValueError(
+                "modeling.self_matching 'fully_aware' reads the context's history, which "
+                "attention.full 'pointers' does not keep"
             )
         if self.embedding.joins_late and not self.embedding.highways:
             raise ValueError("embedding.characters.join 'after_highways' needs a highway")

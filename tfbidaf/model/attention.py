@@ -1,5 +1,6 @@
 """The third stage: lets the context see the question. Each kind of attention is one function."""
 
+import functools
 import operator
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from tfbidaf.layers import BiDAFAttention
 from tfbidaf.layers.attention import AttentionPool, DotAttention, QuestionMean
 from tfbidaf.layers.common import Tensor
 from tfbidaf.layers.full_attention import JoinSequences, PositionMap, SplitWeights
+from tfbidaf.layers.fully_aware_attention import FullyAwareAttention
+from tfbidaf.layers.gated_attention import GatedAttention
 from tfbidaf.model.parts import Pair, Parts
 
 _MERGES = {"sum": operator.add, "product": operator.mul, "average": lambda a, b: (a + b) / 2}
@@ -20,10 +23,12 @@ class Attended(NamedTuple):
     """Each flow goes on to modeling and output layers of its own, which its parts build.
 
     `weights` holds those to the question and those to the context, as far as the kind has them.
+    `question` holds the question's last states, if the kind has read it again.
     """
 
     flows: list[tuple[Parts, Tensor]]
     weights: Sequence[Tensor] = ()
+    question: Tensor = None
 
 
 Attend = Callable[[Parts, Pair], Attended]
@@ -31,18 +36,22 @@ Attend = Callable[[Parts, Pair], Attended]
 
 def attention(parts: Parts, history: list[Pair], attend: Attend) -> Attended:
     encoded = Pair(*map(parts.norm("attention_norm"), history[-1]))
-    flows, weights = attend(parts, encoded)
+    flows, weights, question = attend(parts, encoded)
     if parts.lead and weights:  # The no-answer token is no word of the text.
         weights = [weights[0][:, 1:, 1:], *(each[:, 1:] for each in weights[1:])]
-    return Attended([(own, _project(own, flow, encoded.question)) for own, flow in flows], weights)
+    flows = [(own, _project(own, flow, encoded.question)) for own, flow in flows]
+    return Attended(flows, weights, history[-1].question if question is None else question)
 
 
-def choose(config: AttentionConfig) -> Attend:
+def choose(config: AttentionConfig, lower: list[Pair]) -> Attend:
+    """`lower` is the history before the encoder's last layer."""
+    if config.kind == "fully_aware":
+        return functools.partial(_fully_aware, lower)
     if config.full:
         return _full
     if config.self_merge:
         return _self_alone if config.self_merge == "replace" else _bidaf_and_self
-    return {"bidaf": _bidaf, "dot": _dot, "none": _question_mean}[config.kind]
+    return {"bidaf": _bidaf, "dot": _dot, "gated": _gated, "none": _question_mean}[config.kind]
 
 
 def _bidaf(parts: Parts, encoded: Pair) -> Attended:
@@ -56,6 +65,28 @@ def _dot(parts: Parts, encoded: Pair) -> Attended:
     return Attended([(parts, flow)], [weights])
 
 
+def _gated(parts: Parts, encoded: Pair) -> Attended:
+    layer = GatedAttention(parts.config.hidden_size, name="attention")
+    flow, weights = layer(*encoded, parts.masks.question)
+    return Attended([(parts, flow)], [weights])
+
+
+def _fully_aware(lower: list[Pair], parts: Parts, encoded: Pair) -> Attended:
+    """Fetches each level of the question, and a further reading of them all, whose weights show."""
+    histories, levels, mask = _join([*lower, encoded]), [*lower[1:], encoded], parts.masks.question
+    flow, question = _join(levels)
+    understood = parts.dropout(parts.recurrent_layer("question_understanding")(question, mask))
+    for number, memory in enumerate([*(level.question for level in levels), understood]):
+        layer = FullyAwareAttention(2 * parts.config.hidden_size, name=f"attention_{number}")
+        found, weights = layer(*histories, memory, mask)
+        flow = ops.concatenate([flow, found], axis=-1)
+    return Attended([(parts, flow)], [weights], understood)
+
+
+def _join(levels: list[Pair]) -> Pair:
+    return Pair(*(ops.concatenate(side, axis=-1) for side in zip(*levels, strict=True)))
+
+
 def _question_mean(parts: Parts, encoded: Pair) -> Attended:
     return Attended([(parts, QuestionMean(name="question_mean")(*encoded, parts.masks.question))])
 
@@ -66,8 +97,8 @@ def _self_alone(parts: Parts, encoded: Pair) -> Attended:
 
 
 def _bidaf_and_self(parts: Parts, encoded: Pair) -> Attended:
-    [(_, flow)], weights = _bidaf(parts, encoded)
-    [(_, inward)], _ = _self_alone(parts, encoded)
+    [(_, flow)], weights, _ = _bidaf(parts, encoded)
+    [(_, inward)] = _self_alone(parts, encoded).flows
     if merge := _MERGES.get(str(parts.config.attention.self_merge)):
         return Attended([(parts, merge(flow, inward))], weights)
     return Attended([(parts, flow), (parts.branch("second_"), inward)], weights)

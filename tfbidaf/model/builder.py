@@ -27,10 +27,11 @@ def build_model(config: Config, vocabulary: Vocabulary, precision: str = "float3
     with _settings(precision, config.seed):
         parts = Parts(config)
         history = encoder(parts, embedding(parts, vocabulary))
-        flows, weights = attention.attention(
-            parts, history, attention.choose(config.model.attention)
-        )
-        pointers = [output(own, *modeling(own, flow), history[-1].question) for own, flow in flows]
+        attend = attention.choose(config.model.attention, history[:-1])
+        flows, weights, question = attention.attention(parts, history, attend)
+        pointers = [
+            output(own, *modeling(own, flow, history[0].context), question) for own, flow in flows
+        ]
         outputs = decide(parts, pointers, history)
         outputs.update(zip(("to_question", "to_context"), weights, strict=False))
         return keras.Model(parts.inputs, outputs, name="bidaf")

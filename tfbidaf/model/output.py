@@ -8,7 +8,7 @@ from keras import ops
 from tfbidaf.layers import AnswerPointer
 from tfbidaf.layers.common import Tensor
 from tfbidaf.layers.no_answer import NoAnswerToken, Verifier
-from tfbidaf.layers.pointer import LinearPointer
+from tfbidaf.layers.pointer import BilinearPointer, LinearPointer
 from tfbidaf.model.parts import Pair, Parts
 
 
@@ -21,6 +21,14 @@ class Pointers(NamedTuple):
 
 def output(parts: Parts, flow: Tensor, modeled: Tensor, question: Tensor) -> Pointers:
     kind = parts.config.output.kind
+    if kind in ("additive", "bilinear"):
+        name = f"{parts.prefix}pointer"
+        pointer = (
+            AnswerPointer(parts.config.recurrence, name=name)
+            if kind == "additive"
+            else BilinearPointer(name=name)
+        )
+        return Pointers(list(pointer(modeled, question, *parts.masks)), [modeled, modeled])
     if kind == "chained":
         sources = [modeled, parts.recur(flow + modeled, "end_modeling")]
     else:
