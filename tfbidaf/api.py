@@ -37,6 +37,7 @@ def train(
     dev: Name | None = None,
     vectors: Name | None = None,
     start_from: Name | None = None,
+    code: Name | None = None,
     out: Name | None = None,
     max_steps: int | None = None,
     overrides: Mapping[str, object] | None = None,
@@ -44,7 +45,8 @@ def train(
     """Does what `tfbidaf-train` does, and returns the reader with the best score.
 
     `start_from` is that command's `--from`, and `overrides` maps dotted keys to values, like its
-    `--set`. A second call with the same `out` resumes.
+    `--set`. `code` is the file of any layers of your own that the config names. A second call with
+    the same `out` resumes.
     """
     job = define_job(
         config,
@@ -52,6 +54,7 @@ def train(
         dev=dev,
         vectors=vectors,
         start_from=start_from,
+        code=code,
         out=out,
         overrides=overrides,
     )

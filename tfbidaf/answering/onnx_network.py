@@ -31,10 +31,11 @@ class OnnxNetwork:
         try:
             self._run = Sessions(graph, files, _MOST_THREADS)
         except Exception as error:  # Its errors have no common base.
+            remake = "" if model.has_own_code else ", or delete it: a full install makes it again"
             raise TfbidafError(
-                f"{graphs.graph_file(model)} is damaged ({error!s:.200}). Restore it from a copy, "
-                "or delete it: a full install makes it again."
-            ) from None
+                f"{graphs.graph_file(model)} is damaged ({error!s:.200}). "
+                f"Restore it from a copy{remake}."
+            ) from error
 
     def __call__(self, inputs: Arrays) -> Arrays:
         given = {**inputs, graphs.VECTORS_INPUT: self._vectors}

@@ -5,6 +5,7 @@ import functools
 import io
 import json
 import os
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -82,7 +83,19 @@ def add_training_options(parser: argparse.ArgumentParser, shipped: str, dev_help
     add("--vectors", metavar="FILE_OR_HUB_NAME", help="word vectors, or 'none'")
     add("--out", metavar="DIR", help="the folder to write (default: runs/ and the config's name)")
     add("--max-steps", type=positive, metavar="N", help="stop at step N; the schedule is unchanged")
+    add_code_option(parser)
     add_set_option(parser)
+
+
+def add_code_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--code", metavar="FILE.py", help="a file to run, which defines the model's own layers"
+    )
+
+
+def code_flag(options: argparse.Namespace) -> str:
+    """For a command that is suggested next."""
+    return f" --code {shlex.quote(options.code)}" if options.code else ""
 
 
 def add_set_option(parser: argparse.ArgumentParser) -> None:

@@ -1,40 +1,44 @@
 """Saves a reader as a SavedModel that needs only TensorFlow, or as a folder for ONNX Runtime."""
 
 import argparse
+import dataclasses
 import shlex
-import tempfile
 from pathlib import Path
 
 from tfbidaf import runtime
 from tfbidaf.cli import common
-from tfbidaf.errors import TfbidafError
-from tfbidaf.storage import onnx_export
-from tfbidaf.storage.models import open_models
+from tfbidaf.config.code import with_code
+from tfbidaf.storage import files, onnx_export
+from tfbidaf.storage.models import StoredModel, open_models
 
 
 @common.command
 def main(arguments: common.Arguments) -> None:
     options = _parser().parse_args(arguments)
-    out = options.out.expanduser().absolute()
-    if out.is_file() or any(out.glob("*")):
-        raise TfbidafError(f"{options.out} is in use. Remove it, or choose another --out.")
     stored, threshold = open_models(common.model_names(options), options.vectors, options.threshold)
-    if options.format == "onnx":
-        export, use = onnx_export.export, f"which --model {shlex.quote(str(options.out))} opens"
-    else:
-        runtime.import_tensorflow()
-        from tfbidaf.export.saved_model import signatures
-
-        export, use = signatures.export, "with the signatures serving_default and top_k"
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(
-        dir=out.parent
-    ) as scratch:  # It appears only once it is whole.
-        export(stored, threshold, folder := Path(scratch, "model"))
-        if out.exists():
-            out.rmdir()
-        folder.rename(out)
+    with files.new_folder(options.out) as folder:
+        if options.format == "onnx":
+            onnx_export.export(stored, threshold, folder)
+            use = f"which --model {shlex.quote(str(options.out))} opens"
+        else:
+            _save_model(stored, threshold, folder, options.code)
+            use = "with the signatures serving_default and top_k"
     print(f"Saved {options.out}, {use}.")
+
+
+def _save_model(
+    stored: list[StoredModel], threshold: float, folder: Path, code: str | None
+) -> None:
+    stored = [dataclasses.replace(each, config=with_code(each.config, code)) for each in stored]
+    runtime.import_tensorflow()
+    from tfbidaf.export.saved_model import signatures
+
+    for each in stored:
+        if each.has_own_code:
+            from tfbidaf.export.own_graph import require_same_code
+
+            require_same_code(each)
+    signatures.export(stored, threshold, folder)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -48,4 +52,5 @@ def _parser() -> argparse.ArgumentParser:
         help="savedmodel (the default) for TensorFlow, or onnx for tfbidaf's own --model",
     )
     common.add_model_options(parser)
+    common.add_code_option(parser)
     return parser

@@ -11,6 +11,7 @@ from tfbidaf.console import Bar, log
 _FLAGS = {"start_from": "--from", "overrides": "--set", "Collection.skipped": "--list-files"} | {
     name: "--" + name.replace("_", "-")
     for name in (
+        "code",
         "data",
         "dev",
         "index",

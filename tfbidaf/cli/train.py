@@ -19,6 +19,7 @@ def main(arguments: common.Arguments) -> None:
         dev=options.dev,
         vectors=options.vectors,
         start_from=options.start_from,
+        code=options.code,
         out=options.out,
         overrides=common.overrides(options),
     )
@@ -43,7 +44,7 @@ def main(arguments: common.Arguments) -> None:
     log.info(
         "\nWhat to run next:\n"
         f"  tfbidaf-predict --model {model} --question '...' --context '...'\n"
-        f"  tfbidaf-export --model {model} --out exported/1"
+        f"  tfbidaf-export --model {model}{common.code_flag(options)} --out exported/1"
     )
     if not job.start_from:
         log.info("  tfbidaf-train --config finetune.yaml --from squad1 --train mine.csv")

@@ -22,7 +22,7 @@ def main(arguments: common.Arguments) -> None:
     options = parser.parse_args(arguments)
     flags = {"data.train": options.train, "data.dev": options.dev, "trials": options.trials}
     given = common.overrides(options) | {key: v for key, v in flags.items() if v is not None}
-    plan = read_plan(options.config, options.out, options.vectors, given)
+    plan = read_plan(options.config, options.out, options.vectors, given, options.code)
     from tfbidaf.tuning import cluster  # The slim install lacks its libraries.
 
     folder, is_worker = TuningFolder(plan.out), cluster.is_worker()
@@ -48,10 +48,10 @@ def main(arguments: common.Arguments) -> None:
         if is_worker:
             log.info("No trial is left. The chief writes the results.")
         else:
-            _finish(plan, folder)
+            _finish(plan, folder, common.code_flag(options))
 
 
-def _finish(plan: Plan, folder: TuningFolder) -> None:
+def _finish(plan: Plan, folder: TuningFolder, code_flag: str) -> None:
     from tfbidaf.tuning.oracles import FACTOR
     from tfbidaf.tuning.summary import BEST, describe, summarise
 
@@ -68,6 +68,6 @@ def _finish(plan: Plan, folder: TuningFolder) -> None:
     log.info(
         f"\nThe plot is {plan.out / 'scores.png'}, and the best trial's model is {best}.\n"
         "What to run next:\n"
-        f"  tfbidaf-train --config {out}/{BEST} --out {out}-winner\n"
+        f"  tfbidaf-train --config {out}/{BEST}{code_flag} --out {out}-winner\n"
         f"  tensorboard --logdir {out}/tensorboard"
     )

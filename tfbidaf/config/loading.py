@@ -59,7 +59,7 @@ def validate(settings: Settings, name: str) -> Config:
 
 
 def changed(config: Config, dotted: Mapping[str, Any]) -> Config:
-    return validate(override(config.model_dump(), dotted), "The config")
+    return validate(override(config.model_dump(), dotted), "The config").using(config.code)
 
 
 def validate_as(kind: type[AnySection], settings: Settings, name: str) -> AnySection:
@@ -73,12 +73,11 @@ def validate_as(kind: type[AnySection], settings: Settings, name: str) -> AnySec
 
 
 def flatten(settings: Settings, prefix: str = "") -> Settings:
-    """Returns the settings under dotted keys."""
+    """Returns the settings under dotted keys. A layer's `options` are one value."""
     flat: Settings = {}
     for key, value in settings.items():
-        flat |= (
-            flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-        )
+        is_section = isinstance(value, dict) and key != "options"
+        flat |= flatten(value, f"{prefix}{key}.") if is_section else {prefix + key: value}
     return flat
 
 
@@ -121,6 +120,8 @@ def _keys(section: type[Section], prefix: str = "") -> Iterator[str]:
 
 def _describe(problem: Mapping[str, Any], kind: type[Section]) -> str:
     key, known = ".".join(map(str, problem["loc"])), ["extends", *_keys(kind)]
+    if key == "code":
+        return "a config cannot name a file to run. Pass it with `code`."
     if problem["type"] == "extra_forbidden":
 
         def likeness(other: str) -> float:

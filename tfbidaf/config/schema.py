@@ -1,8 +1,17 @@
 """Every setting, with its type, range and default. The defaults are Blundell & Li's."""
 
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    field_validator,
+    model_validator,
+)
 
 Positive = Annotated[int, Field(gt=0)]
 Count = Annotated[int, Field(ge=0)]
@@ -93,12 +102,29 @@ class EmbeddingConfig(Section):
         return bool(self.characters and self.characters.join == "after_highways")
 
 
-class EncoderConfig(Section):
+class Stage(Section):
+    """`layer` is a class in the user's file, and `options` go to its constructor."""
+
+    layer: str | None = None
+    options: dict[str, JsonValue] | None = None
+
+    @model_validator(mode="after")
+    def _layer_is_a_class(self) -> Self:
+        if self.layer is not None and not self.layer.isidentifier():
+            raise ValueError("layer is just the name of a class. Name its file with `code`")
+        if self.options and not self.layer:
+            raise ValueError("options go to a layer of your own: name it in layer")
+        if self.layer and not getattr(self, "layers", 1):
+            raise ValueError("layer takes the place of each of the layers, so there must be one")
+        return self
+
+
+class EncoderConfig(Stage):
     layers: Depth = 1
     shared: bool = True
 
 
-class AttentionConfig(Section):
+class AttentionConfig(Stage):
     kind: Annotated[Literal["bidaf", "dot", "gated", "fully_aware", "none"], ANY_CASE] = "bidaf"
     query_to_context: Annotated[Literal["max", "product"], ANY_CASE] = "max"
     self_merge: Annotated[Merge | None, ANY_CASE] = None
@@ -112,6 +138,8 @@ class AttentionConfig(Section):
     def _options_fit(self) -> Self:
         if self.self_merge and self.full:
             raise ValueError("full attention has no second flow to merge: set self_merge to null")
+        if self.layer and (self.self_merge or self.full):
+            raise ValueError("layer takes the place of self_merge and full: set them to null")
         if self.kind != "bidaf" and (self.self_merge or self.full):
             raise ValueError("self_merge and full need kind 'bidaf'")
         if self.kind not in ("bidaf", "none") and self.query_to_context != "max":
@@ -119,7 +147,7 @@ class AttentionConfig(Section):
         return self
 
 
-class ModelingConfig(Section):
+class ModelingConfig(Stage):
     gated_self_attention: bool = False
     self_attention: bool = False
     dense: bool = False
@@ -133,7 +161,7 @@ class ModelingConfig(Section):
         return self
 
 
-class OutputConfig(Section):
+class OutputConfig(Stage):
     kind: Annotated[Pointer, ANY_CASE] = "bidaf"
     no_answer: Annotated[Literal["auto", "never", "token", "verifier"], ANY_CASE] = "auto"
 
@@ -155,6 +183,12 @@ class ModelConfig(Section):
     modeling: ModelingConfig = ModelingConfig()
     output: OutputConfig = OutputConfig()
 
+    @property
+    def own_layers(self) -> dict[str, str]:
+        """The user's classes, by their dotted keys."""
+        stages = {name: each for name, each in self if isinstance(each, Stage)}
+        return {f"model.{name}.layer": each.layer for name, each in stages.items() if each.layer}
+
     @model_validator(mode="after")
     def _stages_fit(self) -> Self:
         if self.modeling.self_attention and not self.attention.project:
@@ -163,9 +197,10 @@ class ModelConfig(Section):
             )
         if self.attention.question_summary and not self.attention.project:
             raise ValueError("attention.question_summary needs attention.project set to true")
-        if self.output.kind == "chained" and not self.modeling.layers:
+        chained = self.output.kind == "chained" and not self.output.layer
+        if chained and not self.modeling.layers:
             raise ValueError("output.kind 'chained' needs modeling.layers of at least 1")
-        if self.output.kind == "chained" and (self.modeling.dense or not self.attention.project):
+        if chained and (self.modeling.dense or not self.attention.project):
             raise ValueError(
                 "output.kind 'chained' adds to a flow of width 2h: set attention.project to true "
                 "and modeling.dense to false"
@@ -261,6 +296,17 @@ class Config(Section):
     training: TrainingConfig = TrainingConfig()
     augmentation: AugmentationConfig = AugmentationConfig()
     abstention: AbstentionConfig = AbstentionConfig()
+    _code: Path | None = None
+
+    @property
+    def code(self) -> Path | None:
+        """The file of the model's own layers. It is no setting: never read, never stored."""
+        return self._code
+
+    def using(self, code: Path | None) -> Self:
+        other = self.model_copy()
+        other._code = code
+        return other
 
     @model_validator(mode="after")
     def _words_have_an_embedding(self) -> Self:

@@ -4,10 +4,12 @@ Run as a module, it converts the model in one folder, and writes the graph to a 
 """
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import keras
+import numpy as np
 import onnx
 import tensorflow as tf
 from tf2onnx import optimizer, tf_loader, tfonnx
@@ -20,13 +22,18 @@ from tfbidaf.storage import graphs, models
 _OPSET = 18
 
 
-def convert(model: keras.Model) -> bytes:
-    """Takes a model from `build_for_answering`. Its weights' values play no part."""
-    trained = {weight.path: weight for weight in model.trainable_weights}
-    weights = {name: trained[name] for name in graphs.packed(trained)}
-    frozen = (each for each in model.non_trainable_weights if graphs.packed([each.path]))
-    tables = dict(zip([graphs.VECTORS_INPUT], frozen, strict=False))
-    variables = weights | tables
+def convert(model: keras.Model, weights: Mapping[str, keras.Variable] | None = None) -> bytes:
+    """Takes a model from `build_for_answering`, or any other with all its `weights` by name.
+
+    Their values play no part.
+    """
+    tables: dict[str, keras.Variable] = {}
+    if weights is None:
+        trained = {weight.path: weight for weight in model.trainable_weights}
+        weights = {name: trained[name] for name in graphs.packed(trained)}
+        frozen = (each for each in model.non_trainable_weights if graphs.packed([each.path]))
+        tables = dict(zip([graphs.VECTORS_INPUT], frozen, strict=False))
+    variables = {**weights, **tables}
     with tf.Graph().as_default() as traced:
         given = {
             name: tf.compat.v1.placeholder(each.dtype, each.shape)
@@ -41,7 +48,7 @@ def convert(model: keras.Model) -> bytes:
         given[graphs.STATES_INPUT] = traced.get_tensor_by_name(f"{graphs.STATES_INPUT}:0")
     inputs_at, outputs_at = ([each.name for each in side.values()] for side in (given, outputs))
     with tf.Graph().as_default() as simplified:
-        folded = tf_loader.tf_optimize(inputs_at, outputs_at, traced.as_graph_def(add_shapes=True))
+        folded = tf_loader.tf_optimize(inputs_at, outputs_at, _with_whole_loops(traced))
         tf.import_graph_def(folded, name="")
         graph = tfonnx.process_tf_graph(
             simplified,
@@ -53,12 +60,35 @@ def convert(model: keras.Model) -> bytes:
                 for op in traced.get_operations()
                 if op.type == STAND_IN
             },
-            custom_rewriter=[_replace_stand_ins, _unwrap_products],
+            custom_rewriter=[_replace_stand_ins, _unwrap_products, _replace_erfc],
             tensors_to_rename={each.name: name for name, each in (given | outputs).items()},
         )
     proto = optimizer.optimize_graph(graph, catch_errors=False).make_model("tfbidaf")
+    if lacking := {node.op_type for node in proto.graph.node if not onnx.defs.has(node.op_type)}:
+        raise ValueError(f"ONNX has no counterpart of TensorFlow's {', '.join(sorted(lacking))}")
     _refer_to_weights(proto.graph, weights)
     return proto.SerializeToString()
+
+
+def _with_whole_loops(graph: tf.Graph) -> Any:
+    """TensorFlow would take a loop, such as that of Keras's own LSTM, apart beyond conversion."""
+    definition = graph.as_graph_def(add_shapes=True)
+    bodies = [node for function in definition.library.function for node in function.node_def]
+    for node in [*definition.node, *bodies]:
+        node.attr.pop("_lower_using_switch_merge", None)
+    return definition
+
+
+def _replace_erfc(graph: Any, nodes: list[Any]) -> list[Any]:
+    """GELU uses it, and ONNX has only `Erf`."""
+    for node in [node for node in nodes if node.type == "Erfc"]:
+        like = {"shapes": node.output_shapes, "dtypes": node.output_dtypes}
+        one = graph.make_const(f"{node.name}/one", np.ones((), np.float32))
+        erf = graph.make_node("Erf", node.input, **like)
+        rest = graph.make_node("Sub", [one.output[0], erf.output[0]], **like)
+        graph.replace_all_inputs(node.output[0], rest.output[0])
+        graph.remove_node(node.name)
+    return graph.get_nodes()
 
 
 def _replace_stand_ins(graph: Any, nodes: list[Any]) -> list[Any]:
@@ -90,7 +120,7 @@ def _unwrap_products(graph: Any, nodes: list[Any]) -> list[Any]:
     return graph.get_nodes()
 
 
-def _refer_to_weights(graph: onnx.GraphProto, weights: dict[str, keras.Variable]) -> None:
+def _refer_to_weights(graph: onnx.GraphProto, weights: Mapping[str, keras.Variable]) -> None:
     """Turns their inputs into constants, at the places that `pack_weights` gives them."""
     inputs = [each for each in graph.input if each.name not in weights]
     graph.ClearField("input")

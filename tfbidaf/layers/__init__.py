@@ -6,7 +6,17 @@ distinct words of a batch. Masks are booleans, true at real tokens, with padding
 
 from tfbidaf.layers.attention import BiDAFAttention
 from tfbidaf.layers.char_cnn import CharCNN
+from tfbidaf.layers.common import masked_softmax
 from tfbidaf.layers.highway import Highway
 from tfbidaf.layers.pointer import AnswerPointer
+from tfbidaf.layers.recurrence.bidirectional import BiGRU, BiLSTM
 
-__all__ = ["AnswerPointer", "BiDAFAttention", "CharCNN", "Highway"]
+__all__ = [
+    "AnswerPointer",
+    "BiDAFAttention",
+    "BiGRU",
+    "BiLSTM",
+    "CharCNN",
+    "Highway",
+    "masked_softmax",
+]

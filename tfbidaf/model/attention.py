@@ -45,6 +45,8 @@ def attention(parts: Parts, history: list[Pair], attend: Attend) -> Attended:
 
 def choose(config: AttentionConfig, lower: list[Pair]) -> Attend:
     """`lower` is the history before the encoder's last layer."""
+    if config.layer:
+        return functools.partial(_own, lower)
     if config.kind == "fully_aware":
         return functools.partial(_fully_aware, lower)
     if config.full:
@@ -81,6 +83,14 @@ def _fully_aware(lower: list[Pair], parts: Parts, encoded: Pair) -> Attended:
         found, weights = layer(*histories, memory, mask)
         flow = ops.concatenate([flow, found], axis=-1)
     return Attended([(parts, flow)], [weights], understood)
+
+
+def _own(lower: list[Pair], parts: Parts, encoded: Pair) -> Attended:
+    context, question = _join([*lower, encoded])
+    flow, *weights = parts.own_layer(parts.config.attention, "attention").attend(
+        *encoded, *parts.masks, context_history=context, question_history=question
+    )
+    return Attended([(parts, flow)], weights)
 
 
 def _join(levels: list[Pair]) -> Pair:

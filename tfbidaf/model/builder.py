@@ -8,6 +8,7 @@ import keras
 import numpy as np
 
 from tfbidaf.config.schema import Config
+from tfbidaf.errors import TfbidafError
 from tfbidaf.model import attention
 from tfbidaf.model.embedding import embedding
 from tfbidaf.model.encoder import encoder
@@ -58,6 +59,11 @@ def _settings(precision: str, seed: int) -> Iterator[None]:
 
 def set_weights(model: keras.Model, weights: Mapping[str, np.ndarray]) -> None:
     for weight in model.trainable_weights:
+        if weight.path not in weights or weights[weight.path].shape != tuple(weight.shape):
+            raise TfbidafError(
+                f"The stored weights do not fit {weight.path}, of shape {tuple(weight.shape)}. "
+                "If that layer is your own, name the file that it was trained with in `code`."
+            )
         weight.assign(weights[weight.path].astype(np.float32))
 
 

@@ -22,7 +22,7 @@ def modeling(parts: Parts, flow: Tensor, embedded: Tensor) -> tuple[Tensor, Tens
         flow = layers.Dense(parts.config.hidden_size, "relu", name=f"{parts.prefix}blend")(flow)
     modeled = _match_self(parts, flow, embedded) if config.self_matching else flow
     for number in range(config.layers):
-        modeled = parts.recur(modeled, f"modeling_{number}")
+        modeled = parts.recur(modeled, f"modeling_{number}", config)
     return flow, modeled
 
 

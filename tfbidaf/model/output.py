@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from keras import ops
 
+from tfbidaf.errors import TfbidafError
 from tfbidaf.layers import AnswerPointer
 from tfbidaf.layers.common import Tensor
 from tfbidaf.layers.no_answer import NoAnswerToken, Verifier
@@ -21,6 +22,9 @@ class Pointers(NamedTuple):
 
 def output(parts: Parts, flow: Tensor, modeled: Tensor, question: Tensor) -> Pointers:
     kind = parts.config.output.kind
+    if parts.config.output.layer:
+        own = parts.own_layer(parts.config.output, "pointer")
+        return Pointers(own.point(modeled, question, *parts.masks, flow=flow), [modeled, modeled])
     if kind in ("additive", "bilinear"):
         name = f"{parts.prefix}pointer"
         pointer = (
@@ -30,6 +34,11 @@ def output(parts: Parts, flow: Tensor, modeled: Tensor, question: Tensor) -> Poi
         )
         return Pointers(list(pointer(modeled, question, *parts.masks)), [modeled, modeled])
     if kind == "chained":
+        if modeled.shape[-1] != flow.shape[-1]:
+            raise TfbidafError(
+                f"model.output.kind 'chained' adds the modeling layer's states to a flow of width "
+                f"{flow.shape[-1]}, and yours are {modeled.shape[-1]} wide. Set it to 'bidaf'."
+            )
         sources = [modeled, parts.recur(flow + modeled, "end_modeling")]
     else:
         states = (

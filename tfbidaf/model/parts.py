@@ -8,10 +8,12 @@ from typing import NamedTuple
 import keras
 from keras import layers, ops
 
-from tfbidaf.config.schema import Config
+from tfbidaf.config.code import require_code
+from tfbidaf.config.schema import Config, Stage
 from tfbidaf.layers.common import Tensor
 from tfbidaf.layers.dropout import Dropout
 from tfbidaf.layers.recurrence.bidirectional import BiGRU, BiLSTM
+from tfbidaf.model.own_layers import OwnLayer, run_file
 
 
 class Pair(NamedTuple):
@@ -37,6 +39,7 @@ class Parts:
         self.vector_size = config.vectors.size
         self.prefix = ""
         self.inputs: dict[str, Tensor] = {}
+        self._code = run_file(require_code(config)) if self.config.own_layers else None
         self._dropouts = itertools.count(1)
         self.rows = Pair(self.input("context", None), self.input("question", None))
         self.masks = Pair(*(ops.not_equal(rows, 0) for rows in self.rows))
@@ -60,12 +63,21 @@ class Parts:
             self.inputs[name] = keras.Input(shape, dtype=dtype, name=name)
         return self.inputs[name]
 
-    def recurrent_layer(self, name: str) -> layers.Layer:
+    def own_layer(self, stage: Stage, name: str) -> OwnLayer:
+        assert self._code
+        return OwnLayer(self._code, stage, self.config.hidden_size, self.prefix + name)
+
+    def recurrent_layer(
+        self, name: str, stage: Stage | None = None
+    ) -> Callable[[Tensor, Tensor], Tensor]:
+        """Or the user's layer in its place, if `stage` has one."""
+        if stage and stage.layer:
+            return self.own_layer(stage, name).read
         kind = BiGRU if self.config.recurrence == "gru" else BiLSTM
         return kind(self.config.hidden_size, name=self.prefix + name)
 
-    def recur(self, states: Tensor, name: str) -> Tensor:
-        return self.dropout(self.recurrent_layer(name)(states, self.masks.context))
+    def recur(self, states: Tensor, name: str, stage: Stage | None = None) -> Tensor:
+        return self.dropout(self.recurrent_layer(name, stage)(states, self.masks.context))
 
     def narrow(self, states: Tensor, name: str) -> Tensor:
         return layers.Dense(2 * self.config.hidden_size, name=self.prefix + name)(states)

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,21 @@ def claim(folder: Path, manifest: str, kind: str) -> Iterator[None]:
         ) from None
     with lock:
         yield
+
+
+@contextlib.contextmanager
+def new_folder(out: Path) -> Iterator[Path]:
+    """Gives an empty folder, which becomes `out` only once the block has filled it."""
+    whole = out.expanduser().absolute()
+    if whole.is_file() or any(whole.glob("*")):
+        raise TfbidafError(f"{out} is in use. Remove it, or choose another `out`.")
+    whole.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=whole.parent) as scratch:
+        (folder := Path(scratch, "model")).mkdir()
+        yield folder
+        if whole.exists():
+            whole.rmdir()
+        folder.rename(whole)
 
 
 def write_bytes(path: Path, content: bytes) -> None:

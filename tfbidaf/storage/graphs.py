@@ -55,6 +55,11 @@ def graph_file(model: models.StoredModel) -> Path:
 
 
 def read_graph(model: models.StoredModel) -> bytes:
+    if model.has_own_code and not (model.folder / GRAPH).exists():
+        raise TfbidafError(
+            f"{model.folder} has no {GRAPH}, and only your own code can make one. Restore it from "
+            "a copy, or run again what wrote the folder."
+        )
     path = graph_file(model)
     if os.path.exists(path):  # noqa: PTH110 (this one takes a closed cache for an empty one)
         return path.read_bytes()

@@ -43,6 +43,11 @@ class StoredModel:
     weights: dict[str, np.ndarray]
     threshold: float = NEVER_ABSTAIN
 
+    @property
+    def has_own_code(self) -> bool:
+        """If so, the folder alone cannot give its Keras model."""
+        return bool(self.config.model.own_layers)
+
 
 def open_models(
     names: Sequence[Name], vectors: Name | None, threshold: float | None

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tfbidaf.config.code import fingerprint
 from tfbidaf.config.comparison import differences, identity
 from tfbidaf.config.loading import load_config
 from tfbidaf.config.schema import Config
@@ -58,6 +59,8 @@ class RunFolder:
     def create(self, config: Config, vocabulary: Vocabulary, inputs: str, report: Any) -> None:
         """`inputs` is a digest of the data and of the weights that the run starts from."""
         manifest = {"format_version": models.FORMAT_VERSION, "inputs": inputs}
+        if config.code:
+            manifest["code"] = fingerprint(config.code)
         files.write_json(self.path / models.MANIFEST, manifest)
         models.write_config(self.path, config.model_dump())
         (self.path / graphs.GRAPH).unlink(missing_ok=True)  # It would be that of another model.
@@ -120,4 +123,9 @@ class RunFolder:
             raise TfbidafError(
                 f"{self.path} holds a run with another config: {'; '.join(phrases[:5])}. "
                 "Choose another `out`, or restore those settings to resume it."
+            )
+        if models.read_manifest(self.path).get("code") != fingerprint(config.code):
+            raise TfbidafError(
+                f"{self.path} holds a run of other code than is now in {config.code}. "
+                "Choose another `out`, or restore that code to resume it."
             )

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from tfbidaf.config.code import with_code
 from tfbidaf.config.comparison import differences, dotted
 from tfbidaf.config.loading import changed, load_config, merge, override, read_settings, validate
 from tfbidaf.config.schema import Config
@@ -31,6 +32,7 @@ def define_job(
     dev: Name | None = None,
     vectors: Name | None = None,
     start_from: Name | None = None,
+    code: Name | None = None,
     out: Name | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> Job:
@@ -64,6 +66,7 @@ def define_job(
     if (name := resolved.vectors.source) and (path := Path(name).expanduser()).exists():
         # Fine-tuning reads the file again, perhaps from another folder.
         resolved = changed(resolved, {"vectors.source": str(path.absolute())})
+    resolved = with_code(resolved, code)
     keys = settling.open_keys(resolved, settings)
     if (run := RunFolder(folder)).started and (folder / models.MANIFEST).exists():
         resumed = settling.settle_like(resolved, keys.union(run.earlier_defaults()), run.config())

@@ -25,6 +25,11 @@ def launch(job: Job, max_steps: int | None, owns_process: bool = False) -> Finis
     """With `owns_process`, it tunes the allocator and TensorFlow for good, to train faster."""
     if max_steps is not None and max_steps < 1:
         raise TfbidafError(f"`max_steps` must be at least 1, not {max_steps}.")
+    if job.config.code and not job.config.model.own_layers:
+        raise TfbidafError(
+            f"No stage uses {job.config.code}. Name one of its classes in a key such as "
+            "model.attention.layer, or leave `code` out."
+        )
     if owns_process:
         runtime.keep_freed_memory()
     with claim_folder(job) as folder:

@@ -45,6 +45,12 @@ def train(
     folder.note_hardware(hardware.description)
     with hardware.strategy.scope():
         model = build_model(config, vocabulary, hardware.precision)
+    if config.model.own_layers and not (folder.path / graphs.GRAPH).exists():
+        from tfbidaf.export import own_graph  # Layers that cannot answer are not worth training.
+
+        fresh_model = build_for_answering(config, vocabulary)
+        stored = StoredModel(folder.path, config, vocabulary, get_weights(fresh_model))
+        own_graph.write_graph(fresh_model, stored)
     first_weights = None
     if source:  # It may lack a verifier.
         fresh = get_weights(model)

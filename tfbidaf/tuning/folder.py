@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tfbidaf.config.code import fingerprint
 from tfbidaf.config.comparison import differences, identity
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import files
@@ -50,6 +51,8 @@ class TuningFolder:
         """Records what is searched, or refuses to mix its trials with those of another search."""
         own = plan.config.model_dump(mode="json", include={"method", "rungs", "space"})
         wanted = identity(plan.trial_job({}, plan.out).config) | own | {"the data": digest}
+        if plan.code:
+            wanted["the code"] = fingerprint(Path(plan.code).expanduser())
         if not self.started:
             manifest = {"format_version": FORMAT_VERSION, "definition": wanted}
             files.write_json(self.path / MANIFEST, manifest)

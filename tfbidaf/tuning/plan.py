@@ -103,18 +103,18 @@ class Plan:
     out: Path
     given: dict[str, Any]
     vectors: Name | None
+    code: Name | None = None
 
     def trial_job(self, values: Mapping[str, Any], out: Path) -> Job:
         changes = loading.flatten(self.config.trial) | self.given | dict(values) | _EVERY_TRIAL
-        return define_job(self.base, vectors=self.vectors, out=out, overrides=changes)
+        return self._job(changes, out)
 
     def final_settings(self, values: Mapping[str, Any]) -> loading.Settings:
         """The base with the winning `values`, in full but for what the data settles.
 
         Its paths hold anywhere.
         """
-        changes = self.given | dict(values)
-        job = define_job(self.base, vectors=self.vectors, out=self.out, overrides=changes)
+        job = self._job(self.given | dict(values), self.out)
         names = {"start_from": job.config.start_from}
         names |= {"data.train": job.config.data.train, "data.dev": job.config.data.dev}
         paths = {
@@ -125,9 +125,18 @@ class Plan:
         settled = {key: v for key, v in dotted(job.config).items() if key not in job.open_keys}
         return loading.override({}, settled | paths)
 
+    def _job(self, changes: Mapping[str, Any], out: Path) -> Job:
+        return define_job(
+            self.base, vectors=self.vectors, code=self.code, out=out, overrides=changes
+        )
+
 
 def read_plan(
-    name: Name, out: Name | None, vectors: Name | None, overrides: Mapping[str, Any]
+    name: Name,
+    out: Name | None,
+    vectors: Name | None,
+    overrides: Mapping[str, Any],
+    code: Name | None = None,
 ) -> Plan:
     """`overrides` may name the search file's own keys, and those of a training config."""
     path = loading.find_config(os.fspath(name), Path())
@@ -151,7 +160,7 @@ def read_plan(
         config = config.model_copy(update={"space": space})
     base = loading.find_config(config.base, path.parent, exclude=path.resolve())
     folder = Path(out).expanduser() if out else Path("runs", path.stem)
-    plan = Plan(config, base, folder, given, vectors)
+    plan = Plan(config, base, folder, given, vectors, code)
     _check_space(plan, str(name))
     return plan
 
