@@ -52,3 +52,13 @@ def test_outputs_and_gradients_match_the_stock_layer(kind, path, dtype, toleranc
     assert len(actual) == 8
     for found, wanted in zip(actual, expected, strict=True):
         np.testing.assert_allclose(found, wanted, atol=tolerance)
+
+
+def test_left_to_itself_it_takes_the_block_op_unless_it_is_compiled():
+    _, layer = twins(BiLSTM)
+    plain, compiled = (
+        tf.function(layer, jit_compile=each, autograph=False) for each in (False, True)
+    )
+    inputs = tf.constant(INPUTS), tf.constant(MASK)
+    assert "BlockLSTMV2" in str(plain.get_concrete_function(*inputs).graph.as_graph_def())
+    np.testing.assert_allclose(compiled(*inputs), plain(*inputs), atol=1e-5)

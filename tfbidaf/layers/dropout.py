@@ -13,7 +13,7 @@ class Dropout(keras.layers.Dropout):
     """
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
-        if current_implementation() == "keras" or not (training and self.rate):
+        if current_implementation() in ("auto", "keras") or not (training and self.rate):
             return super().call(inputs, training)
         import tensorflow as tf
 

@@ -5,8 +5,10 @@ import contextvars
 from collections.abc import Iterator
 from typing import Literal
 
-Implementation = Literal["keras", "fused", "block", "onnx"]
-_chosen = contextvars.ContextVar[Implementation]("implementation", default="keras")
+import keras
+
+Implementation = Literal["auto", "keras", "fused", "block", "onnx"]
+_chosen = contextvars.ContextVar[Implementation]("implementation", default="auto")
 
 
 @contextlib.contextmanager
@@ -15,7 +17,7 @@ def use_implementation(name: Implementation) -> Iterator[None]:
 
     `keras` runs on any backend, and with cuDNN on a GPU. The others need TensorFlow: `fused` trains
     fastest on a CPU once it is compiled, `block` runs at any length without compiling, and `onnx`
-    is only traced, for conversion.
+    is only traced, for conversion. Outside any such block, as in a user's `fit`, it is `auto`.
     """
     token = _chosen.set(name)
     try:
@@ -26,3 +28,15 @@ def use_implementation(name: Implementation) -> Iterator[None]:
 
 def current_implementation() -> Implementation:
     return _chosen.get()
+
+
+def recurrence_implementation() -> Implementation:
+    """`auto` is `block` wherever that runs: on a CPU it takes half the time of Keras's loop."""
+    if (name := _chosen.get()) != "auto":
+        return name
+    if keras.backend.backend() != "tensorflow":
+        return "keras"
+    import tensorflow as tf
+
+    is_compiled = tf.__internal__.get_enclosing_xla_context()
+    return "keras" if is_compiled or tf.config.get_visible_devices("GPU") else "block"

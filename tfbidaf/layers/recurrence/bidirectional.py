@@ -4,7 +4,7 @@ import keras
 from keras import ops
 
 from tfbidaf.layers.common import Shape, Tensor, positive
-from tfbidaf.layers.implementation import current_implementation
+from tfbidaf.layers.implementation import recurrence_implementation
 
 
 class _Bidirectional(keras.layers.Layer):
@@ -40,7 +40,7 @@ class _Bidirectional(keras.layers.Layer):
             direction.supports_masking = True  # It does, but Keras warns that it does not.
 
     def call(self, inputs: Tensor, padding_mask: Tensor) -> Tensor:
-        implementation = current_implementation()
+        implementation = recurrence_implementation()
         if implementation == "keras":
             return self._with_keras(inputs, padding_mask)
         from tfbidaf.layers.recurrence import block, fused, fused_gru, fused_lstm, onnx
