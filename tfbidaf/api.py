@@ -1,13 +1,21 @@
-"""The two entry points from Python. Only `train` imports TensorFlow."""
+"""The entry points from Python. Only `train` and `prepare` import TensorFlow."""
 
 import os
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from tfbidaf.answering.reader import Reader
+from tfbidaf.data.examples import Example
+from tfbidaf.data.sources import labelled_examples
+from tfbidaf.errors import TfbidafError
+from tfbidaf.evaluation.verdicts import collect_verdicts, score_verdicts
 from tfbidaf.storage import Name
 from tfbidaf.storage.models import open_models
 from tfbidaf.training.job import define_job
 from tfbidaf.training.launch import launch
+
+if TYPE_CHECKING:
+    from tfbidaf.training.task import Task
 
 
 def load(
@@ -59,3 +67,28 @@ def train(
         overrides=overrides,
     )
     return launch(job, max_steps).reader
+
+
+def prepare(
+    config: Name,
+    *,
+    train: Name | None = None,
+    dev: Name | None = None,
+    vectors: Name | None = None,
+    overrides: Mapping[str, object] | None = None,
+) -> "Task":
+    """Reads the data and vectors as `train` would, for a Keras model that you build and fit."""
+    from tfbidaf.training.task import Task
+
+    return Task(config, train=train, dev=dev, vectors=vectors, overrides=overrides)
+
+
+def evaluate(reader: Reader, data: Name | Sequence[Example]) -> dict[str, float]:
+    """Returns `exact`, `f1` and the other official scores, on a data source or a task's `dev`."""
+    if not isinstance(reader, Reader):
+        raise TfbidafError(
+            f"`reader` must be a Reader, not {reader!r:.60}. Get one from tfbidaf.load, or from a "
+            "task's reader()."
+        )
+    examples = labelled_examples(data)
+    return score_verdicts(examples, collect_verdicts(reader, examples), reader.threshold)

@@ -9,7 +9,7 @@ from tfbidaf import runtime
 from tfbidaf.cli import common
 from tfbidaf.config.code import with_code
 from tfbidaf.storage import files, onnx_export
-from tfbidaf.storage.models import StoredModel, open_models
+from tfbidaf.storage.models import StoredModel, open_models, require_recipe
 
 
 @common.command
@@ -29,6 +29,8 @@ def main(arguments: common.Arguments) -> None:
 def _save_model(
     stored: list[StoredModel], threshold: float, folder: Path, code: str | None
 ) -> None:
+    for each in stored:
+        require_recipe(each.folder)
     stored = [dataclasses.replace(each, config=with_code(each.config, code)) for each in stored]
     runtime.import_tensorflow()
     from tfbidaf.export.saved_model import signatures

@@ -3,11 +3,11 @@
 import dataclasses
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tfbidaf.data import squad_tfds
-from tfbidaf.data.examples import Example, Tally
+from tfbidaf.data.examples import Example, Tally, require_labels
 from tfbidaf.data.fields import Record
 from tfbidaf.data.files import decode, read_bytes
 from tfbidaf.data.json_layouts import json_records, too_deep
@@ -42,6 +42,16 @@ def read_examples(
     if not examples:
         raise TfbidafError(f"{source} holds no questions.")
     return examples
+
+
+def labelled_examples(data: str | os.PathLike[str] | Sequence[Example]) -> Sequence[Example]:
+    """Takes a source, or examples that have been read."""
+    if isinstance(data, str | os.PathLike):
+        require_labels(examples := read_examples(data), os.fspath(data))
+        return examples
+    if not (isinstance(data, Sequence) and data and all(isinstance(e, Example) for e in data)):
+        raise TfbidafError(f"`data` must name a data source, or be a task's dev, not {data!r:.60}.")
+    return data
 
 
 def _records(source: str, argument: str, needs_context: bool) -> Iterator[tuple[Record, str]]:

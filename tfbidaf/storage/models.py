@@ -42,11 +42,12 @@ class StoredModel:
     vocabulary: Vocabulary
     weights: dict[str, np.ndarray]
     threshold: float = NEVER_ABSTAIN
+    is_own_model: bool = False  # The user has built it in Keras, so the config is not its recipe.
 
     @property
     def has_own_code(self) -> bool:
         """If so, the folder alone cannot give its Keras model."""
-        return bool(self.config.model.own_layers)
+        return self.is_own_model or bool(self.config.model.own_layers)
 
 
 def open_models(
@@ -119,7 +120,20 @@ def read_model(folder: Path, vectors: Name | None = None) -> StoredModel:
         config = config.model_copy(update={"vectors": config.vectors.model_copy(update=source)})
     vocabulary = read_vocabulary(folder, config, stored_vectors=not pin)
     weights, notes = read_arrays(folder / WEIGHTS)
-    return StoredModel(folder, config, vocabulary, weights, notes.get("threshold", NEVER_ABSTAIN))
+    threshold = notes.get("threshold", NEVER_ABSTAIN)
+    return StoredModel(folder, config, vocabulary, weights, threshold, is_own_model(folder))
+
+
+def is_own_model(folder: Path) -> bool:
+    return bool(read_manifest(folder).get("own_model"))
+
+
+def require_recipe(folder: Path) -> None:
+    if is_own_model(folder):
+        raise TfbidafError(
+            f"{folder} holds only the ONNX graph of a Keras model of your own. Train that model "
+            "further with its fit(), and make its SavedModel with the task's export()."
+        )
 
 
 def read_vocabulary(folder: Path, config: Config, stored_vectors: bool = True) -> Vocabulary:

@@ -18,7 +18,8 @@ def export(stored: Sequence[models.StoredModel], threshold: float, folder: Path)
 
 def _write_model(model: models.StoredModel, threshold: float, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    files.write_json(folder / models.MANIFEST, {"format_version": models.FORMAT_VERSION})
+    origin = {"own_model": True} if model.is_own_model else {}
+    files.write_json(folder / models.MANIFEST, {"format_version": models.FORMAT_VERSION, **origin})
     settings = models.without_paths(model.config)
     if pin := models.read_manifest(model.folder).get("hub_vectors"):
         settings["vectors"]["source"] = pin["repository"]

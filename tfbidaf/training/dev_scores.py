@@ -27,3 +27,12 @@ def score_dev(
         inherited = history[0].get("threshold", NEVER_ABSTAIN) if history else NEVER_ABSTAIN
         threshold = inherited if inherited < NEVER_ABSTAIN else EVEN
     return score_verdicts(data.dev, verdicts, threshold) | {"threshold": threshold}
+
+
+def fitted_threshold(reader: Reader, data: Data, config: AbstentionConfig) -> float:
+    """For a model with no history to fall back on."""
+    threshold = config.threshold
+    if threshold is None:
+        verdicts = collect_verdicts(reader, data.calibration)
+        threshold = fit_threshold(data.calibration, verdicts, config.unanswerable_share)
+    return EVEN if threshold is None else threshold

@@ -51,6 +51,7 @@ def define_job(
             raise TfbidafError("`out` is the model to start from. Choose another `out`.")
         if models.member_folders(source) != [source]:
             raise TfbidafError("`start_from` is an ensemble. Name one of its numbered folders.")
+        models.require_recipe(source)
         resolved = _inherit(load_config(source / models.CONFIG), settings, str(config))
     else:
         resolved = validate(settings, str(config))

@@ -17,8 +17,11 @@ from tfbidaf.storage.models import FORMAT_VERSION, StoredModel
 from tfbidaf.text.patterns import WORD
 
 
-def export(stored: Sequence[StoredModel], threshold: float, folder: Path) -> None:
-    models = [build_for_answering(each.config, each.vocabulary) for each in stored]
+def export(
+    stored: Sequence[StoredModel], threshold: float, folder: Path, own: Sequence[keras.Model] = ()
+) -> None:
+    """`own` takes the place of the models that the configs describe."""
+    models = own or [_restore(each) for each in stored]
     members = [_member(*pair) for pair in zip(stored, models, strict=True)]
     question = tf.TensorSpec([None], tf.string, "question")
     context = tf.TensorSpec([None], tf.string, "context")
@@ -43,9 +46,13 @@ def export(stored: Sequence[StoredModel], threshold: float, folder: Path) -> Non
     tf.saved_model.save(root, str(folder), {"serving_default": best, "top_k": top_k}, options)
 
 
-def _member(stored: StoredModel, model: keras.Model) -> Member:
+def _restore(stored: StoredModel) -> keras.Model:
+    model = build_for_answering(stored.config, stored.vocabulary)
     set_weights(model, stored.weights)
+    return model
 
+
+def _member(stored: StoredModel, model: keras.Model) -> Member:
     def network(inputs: Tensors) -> Tensors:
         with use_implementation("block"):
             return model({name: inputs[name] for name in model.input})
