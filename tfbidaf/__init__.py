@@ -5,7 +5,7 @@ The public interface is the names below, and the layers in `tfbidaf.layers`.
 
 from tfbidaf.answering.attention import Attention
 from tfbidaf.answering.reader import Answer, PassageAnswer, Reader
-from tfbidaf.api import load, train
+from tfbidaf.api import evaluate, load, prepare, train
 from tfbidaf.collection import Collection
 from tfbidaf.errors import TfbidafError
 
@@ -16,6 +16,8 @@ __all__ = [
     "PassageAnswer",
     "Reader",
     "TfbidafError",
+    "evaluate",
     "load",
+    "prepare",
     "train",
 ]
