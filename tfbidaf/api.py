@@ -83,7 +83,7 @@ def prepare(
     return Task(config, train=train, dev=dev, vectors=vectors, overrides=overrides)
 
 
-def evaluate(reader: Reader, data: Name | Sequence[Example]) -> dict[str, float]:
+def evaluate(reader: Reader, data: Name | list[Example]) -> dict[str, float]:
     """Returns `exact`, `f1` and the other official scores, on a data source or a task's `dev`."""
     if not isinstance(reader, Reader):
         raise TfbidafError(

@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from tfbidaf.data import squad_tfds
@@ -44,12 +44,12 @@ def read_examples(
     return examples
 
 
-def labelled_examples(data: str | os.PathLike[str] | Sequence[Example]) -> Sequence[Example]:
+def labelled_examples(data: str | os.PathLike[str] | list[Example]) -> list[Example]:
     """Takes a source, or examples that have been read."""
     if isinstance(data, str | os.PathLike):
         require_labels(examples := read_examples(data), os.fspath(data))
         return examples
-    if not (isinstance(data, Sequence) and data and all(isinstance(e, Example) for e in data)):
+    if not (isinstance(data, list) and data and all(isinstance(each, Example) for each in data)):
         raise TfbidafError(f"`data` must name a data source, or be a task's dev, not {data!r:.60}.")
     return data
 

@@ -21,7 +21,7 @@ from tfbidaf.storage import files, graphs
 from tfbidaf.storage.models import StoredModel
 from tfbidaf.text.word_table import Arrays
 
-_TOLERANCE = {"rtol": 1e-3, "atol": 1e-3}
+_TOLERANCE = 1e-3
 
 
 def write_graph(
@@ -79,7 +79,7 @@ def _agree(model: keras.Model, member: Member, stored: StoredModel) -> bool:
     with use_implementation("block"):
         wanted = model({name: keras.ops.convert_to_tensor(inputs[name]) for name in model.input})
     found = member.network(inputs)
-    return all(np.allclose(found[name], wanted[name], **_TOLERANCE) for name in wanted)
+    return all(np.allclose(found[name], wanted[name], _TOLERANCE, _TOLERANCE) for name in wanted)
 
 
 def _reads_padding(member: Member, stored: StoredModel) -> bool:

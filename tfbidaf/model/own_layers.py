@@ -37,7 +37,7 @@ class OwnLayer:
 
     def __init__(self, module: types.ModuleType, stage: Stage, units: int, name: str) -> None:
         self._path, self._kind = Path(str(module.__file__)), str(stage.layer)
-        kinds = {
+        kinds: dict[str, Any] = {
             key: kind
             for key, kind in vars(module).items()
             if isinstance(kind, type) and issubclass(kind, keras.layers.Layer)

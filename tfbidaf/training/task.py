@@ -1,7 +1,7 @@
 """Our data, scoring and exports around a Keras model that the user builds and trains."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -78,7 +78,7 @@ class Task:
             name: keras.Input(shape, dtype="int32", name=name) for name, shape in shapes.items()
         }
 
-    def batches(self, data: Name | Sequence[Example] | None = None) -> tf.data.Dataset:
+    def batches(self, data: Name | list[Example] | None = None) -> tf.data.Dataset:
         """Returns an epoch of the training data, or of `data`, in a new order at each pass.
 
         A batch is the inputs and a label for each output. If the task `abstains`, sample weights
