@@ -6,7 +6,7 @@ from support import CONFIGS, ROOT, run_python
 
 from tfbidaf import TfbidafError
 from tfbidaf.config.loading import flatten, load_config
-from tfbidaf.config.schema import Config
+from tfbidaf.config.schema import Config, ContextualConfig
 from tfbidaf.config.yaml_file import parse_yaml
 
 
@@ -107,9 +107,11 @@ print("tensorflow" in sys.modules)
 
 def test_the_reference_lists_every_key_with_its_default():
     rows = re.findall(r"^\| `([\w.]+)` \| `(.*?)` \|", (ROOT / "docs/config.md").read_text(), re.M)
-    documented = load_config("finetune.yaml", {key: _yaml(value) for key, value in rows})
-    assert {key for key, _ in rows} == set(flatten(Config().model_dump()))
-    assert documented == Config()
+    defaults = {key: _yaml(value) for key, value in rows}
+    off = flatten(ContextualConfig().model_dump(), "model.embedding.contextual.")
+    assert {key: defaults.pop(key) for key in off} == off  # That section is null by default.
+    assert defaults.keys() == flatten(Config().model_dump()).keys()
+    assert load_config("finetune.yaml", defaults) == Config()
 
 
 def _yaml(text):
