@@ -30,7 +30,7 @@ optimizer:
   warmup_steps: 100
   linear_decay: 0.5
 training:
-  epochs: 1
+  steps: 2400
   batch_size: 32
   rival_share: 0.1
   evaluate_every: 1000000  # Only at the end.

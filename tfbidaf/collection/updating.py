@@ -1,5 +1,6 @@
 """Brings the index into line with the files."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Mapping
@@ -13,6 +14,8 @@ from tfbidaf.documents.reading import read_document
 from tfbidaf.errors import TfbidafError
 
 _COMMIT_SECONDS = 1
+# The server's file would match every question that has been asked before.
+_LABELS = re.compile(r'\s*\{[^\n]*"tfbidaf_labels"\s*:')
 _READ_AGAIN = ""  # No file has this stamp.
 
 
@@ -43,7 +46,10 @@ def _changed(entries: Mapping[str, Entry], files: Mapping[str, File]) -> list[st
 
 def _read(path: str, file: File) -> tuple[Entry, list[passages.Passage]]:
     try:
-        return Entry(file.stamp, None), passages.cut(read_document(Path(path), file.name))
+        document = read_document(Path(path), file.name)
+        if _LABELS.match(document.text):
+            return Entry(file.stamp, f"{file.name} holds labels, and not a document."), []
+        return Entry(file.stamp, None), passages.cut(document)
     except TfbidafError as error:
         may_pass = isinstance(error.__context__, OSError) and error.__context__.errno
         return Entry(_READ_AGAIN if may_pass else file.stamp, str(error)), []

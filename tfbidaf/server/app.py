@@ -27,7 +27,7 @@ def create_app(
         telemetry={"auto_configure": False},  # No variable of the environment exports requests.
     )
     explain_failures(app)
-    served = None if collection is None else ServedCollection(collection, labels.path)
+    served = None if collection is None else ServedCollection(collection)
     workers = Workers()
     app.include_router(asking.routes(served, workers))
     app.include_router(reading.routes(reader, workers))
