@@ -81,6 +81,7 @@ def test_each_section_starts_a_passage_and_a_bare_heading_joins_the_next():
     ("text", "searched"),
     [
         ("the cathe-\n  dral", "the cathedral"),
+        ("\x1b[32mpassed\x1b[0m", "passed"),
         ("a well-\nknown one", "a well-known one"),
         ("trea\xadsurer of the o\ufb03ce", "treasurer of the office"),
         ("Rent\n=======\nE\u0301mile\0pays \ud800", "Rent Émile pays ?"),

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from pathlib import PurePath
 
+from tfbidaf.documents.excerpts import COLOUR
 from tfbidaf.text.spelling import bare, lower_case_words
 
 WORD = re.compile(r"[^\W_]+")
@@ -19,7 +20,7 @@ def storable(text: str) -> str:
 
 def searchable(text: str) -> str:
     """Returns it on one line, with broken words mended and ligatures spelt out."""
-    text = unicodedata.normalize("NFKC", _UNSEEN.sub("", storable(text)))
+    text = unicodedata.normalize("NFKC", _UNSEEN.sub("", COLOUR.sub("", storable(text))))
     return " ".join(_RULE.sub(" ", _BROKEN_WORD.sub(_mended, text)).replace("\0", " ").split())
 
 

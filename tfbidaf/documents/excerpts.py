@@ -7,14 +7,14 @@ _REACH = 2_000  # How far to look for a sentence's ends.
 BLANK_LINE = re.compile(r"(?:\r\n?+|\n)[^\S\r\n]*(?:\r\n?|\n)")
 _WRAPPED_HYPHEN = re.compile(r"(?<=\w-)[ \t]*[\r\n]+[ \t]*(?=\w)")
 _OTHER_SPACE = re.compile(r"[^\S ]")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # Control codes, and the marks that turn the rest of a terminal's line round.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
     """Returns `text` on one line, with nothing that a terminal would take as a command."""
-    return " ".join(_UNPRINTABLE.sub(" ", _COLOUR.sub("", text)).split())
+    return " ".join(_UNPRINTABLE.sub(" ", COLOUR.sub("", text)).split())
 
 
 def unwrapped(text: str) -> str:
