@@ -13,7 +13,7 @@ from support import Mirror, run_command
 import tfbidaf
 from tfbidaf.collection import ranker
 from tfbidaf.storage import models
-from tfbidaf.vectors.pretrained import download_table
+from tfbidaf.vectors.transformer import locate
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -64,11 +64,14 @@ def reader(quickstart):
 
 @pytest.fixture(scope="session")
 def bundled_vectors():
-    pin = models.read_manifest(models.BUNDLED / "squad1")["hub_vectors"]
-    try:
-        return download_table(pin["repository"], pin["revision"])
-    except tfbidaf.TfbidafError:
-        pytest.skip(f"needs {pin['repository']} from the hub, or in its cache")
+    """The folder of squad1's vectors. The encoder of squad2-minilm is at hand too."""
+    for name in ("squad2-minilm", "squad1"):
+        pin = models.read_manifest(models.BUNDLED / name)["hub_vectors"]
+        try:
+            folder = locate(pin["repository"], tuple(pin["sha256"]), pin["revision"])
+        except tfbidaf.TfbidafError:
+            pytest.skip(f"needs {pin['repository']} from the hub, or in its cache")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """The bundled readers. `squad1` is also a stored model of format version 1."""
 
-import numpy as np
 import pytest
 
 import tfbidaf
@@ -11,21 +10,22 @@ from tfbidaf.model.builder import build_for_answering, build_model, set_weights
 from tfbidaf.storage import graphs, models
 from tfbidaf.storage.files import read_arrays
 from tfbidaf.training.keras_network import KerasNetwork
-from tfbidaf.vectors.vocabulary import Vocabulary
+
+RECIPES = {"squad1": "fast.yaml", "squad2": "fast-v2.yaml", "squad2-minilm": "minilm.yaml"}
 
 
-@pytest.mark.parametrize(("name", "recipe"), [("squad1", "fast.yaml"), ("squad2", "fast-v2.yaml")])
-def test_it_is_small_and_holds_the_weights_of_its_recipe(name, recipe):
-    folder, sources = models.BUNDLED / name, {"data", "start_from"}
+@pytest.mark.parametrize("name", RECIPES)
+def test_it_is_small_and_holds_the_weights_of_its_recipe(name, bundled_vectors):
+    folder = models.BUNDLED / name
     assert sum(path.stat().st_size for path in folder.iterdir()) < 5_000_000
     config = load_config(folder / models.CONFIG)
-    assert config.model_dump(exclude=sources) == load_config(recipe).model_dump(exclude=sources)
-    model = build_model(config, Vocabulary(["", "?"], np.zeros((2, 384), np.float32), 0))
+    assert models.without_paths(config) == models.without_paths(load_config(RECIPES[name]))
+    model = build_model(config, models.read_model(folder).vocabulary)
     stored = {key: array.shape for key, array in read_arrays(folder / models.WEIGHTS)[0].items()}
     assert stored == {weight.path: weight.shape for weight in model.trainable_weights}
 
 
-@pytest.mark.parametrize("name", ["squad1", "squad2"])
+@pytest.mark.parametrize("name", RECIPES)
 def test_its_graph_gives_what_its_keras_model_gives(name, bundled_vectors):
     stored = models.read_model(models.BUNDLED / name)
     assert (stored.folder / graphs.GRAPH).exists()
@@ -34,7 +34,8 @@ def test_its_graph_gives_what_its_keras_model_gives(name, bundled_vectors):
     member = Member.of(KerasNetwork(model), stored.config, stored.vocabulary)
     asked = "Who keeps bees?", ["Mira keeps bees. Olaf does not.", "Ann does."]
     wanted = Reader([member], stored.threshold)(*asked)
-    assert tfbidaf.load(name)(*asked) == [pytest.approx(each, abs=1e-5) for each in wanted]
+    tolerance = 0.05 if stored.vocabulary.encoder else 1e-5  # That one answers in int8.
+    assert tfbidaf.load(name)(*asked) == [pytest.approx(each, abs=tolerance) for each in wanted]
 
 
 def test_it_finds_an_answer_deep_in_a_document(bundled_vectors):
@@ -46,10 +47,11 @@ def test_it_finds_an_answer_deep_in_a_document(bundled_vectors):
     assert [answer["answer"] for answer in answers] == ["Ada Verlin", "1871"]
 
 
-def test_squad2_abstains_on_a_long_document_that_lacks_the_answer(bundled_vectors):
+@pytest.mark.parametrize("name", ["squad2", "squad2-minilm"])
+def test_it_abstains_on_a_long_document_that_lacks_the_answer(name, bundled_vectors):
     weather = "The morning was cold, and rain fell on the hills until noon. " * 100
     documents = [f"{weather}The lighthouse was designed by Ada Verlin in 1871. {weather}", weather]
-    answers = tfbidaf.load("squad2")("Who designed the lighthouse?", documents)
+    answers = tfbidaf.load(name)("Who designed the lighthouse?", documents)
     assert [answer["answer"] for answer in answers] == ["Ada Verlin", ""]
 
 
@@ -76,7 +78,7 @@ REAL_TEXT = [
 ]
 
 
-@pytest.mark.parametrize("name", ["squad1", "squad2"])
+@pytest.mark.parametrize("name", RECIPES)
 def test_it_reads_text_as_it_comes(name, bundled_vectors):
     questions, contexts, wanted = zip(*REAL_TEXT, strict=True)
     answers = tfbidaf.load(name)(questions, contexts)

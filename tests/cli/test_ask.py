@@ -6,9 +6,7 @@ from pathlib import Path
 import pytest
 
 from tfbidaf.cli import ask
-from tfbidaf.collection.collection import DEFAULT_MODEL
 from tfbidaf.collection.ranker import Ranker
-from tfbidaf.storage.models import BUNDLED
 
 NOTICE = "How long is the notice period?"
 
@@ -46,7 +44,6 @@ def test_it_prints_the_answer_its_place_and_its_passage(run):
     ]
 
 
-@pytest.mark.skipif(not (BUNDLED / DEFAULT_MODEL).exists(), reason="needs the default reader")
 def test_the_default_reader_marks_the_answer(run):
     best = json.loads(run("--question", NOTICE, "--json", model=()).out)[0]
     assert best["answer"] == "three months"

@@ -15,20 +15,13 @@ _LARGEST = 63  # Seven bits. With eight, sums overflow on x86 processors that la
 def encoder_graph(transformer: Transformer, int8: bool) -> bytes:
     """Maps `embedded`, the sum of the three tables' rows, to `states`. Both are `[1, L, width]`."""
     graph = _Graph(transformer, int8)
-    scale = graph.constants("embedding_gamma", "embedding_beta")
-    states = graph.node("LayerNormalization", ["embedded", *scale], epsilon=transformer.epsilon)
+    states = graph.norm("embedded", "embedding")
     for number in range(transformer.layers):
-        parts = graph.split(graph.product(states, f"{number}_qkv"), 3)
-        bias = graph.constants(f"{number}_qkv_bias")
-        found = graph.node("MultiHeadAttention", parts + bias, _FUSED, num_heads=transformer.heads)
-        states = graph.add_and_norm(states, found, f"{number}_mix")
-        inner = [
-            graph.product(states, f"{number}_expand"),
-            *graph.constants(f"{number}_expand_bias"),
-        ]
-        states = graph.add_and_norm(
-            states, graph.node("BiasGelu", inner, _FUSED), f"{number}_contract"
-        )
+        parts = graph.split(graph.dense(states, f"{number}_qkv"), 3)
+        found = graph.node("MultiHeadAttention", parts, _FUSED, num_heads=transformer.heads)
+        states = graph.residual(states, found, f"{number}_mix")
+        inner = graph.node("Gelu", [graph.dense(states, f"{number}_expand")], _FUSED)
+        states = graph.residual(states, inner, f"{number}_contract")
     graph.nodes[-1].output[0] = "states"
     given, made = (
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "L", transformer.width])]
@@ -67,17 +60,21 @@ class _Graph:
     def constants(self, *names: str) -> list[str]:
         return [self.constant(name, self.transformer.weights[name]) for name in names]
 
-    def product(self, states: str, name: str) -> str:
-        """Without the bias, which the next operator adds. Each column has a scale of its own."""
+    def dense(self, states: str, name: str) -> str:
+        """In int8, each column of the kernel has a scale of its own."""
+        bias = self.constants(f"{name}_bias")
         if not self.int8:
-            return self.node("MatMul", [states, *self.constants(f"{name}_kernel")])
+            product = self.node("MatMul", [states, *self.constants(f"{name}_kernel")])
+            return self.node("Add", [product, *bias])
         kernel = self.transformer.weights[f"{name}_kernel"]
         scale = np.maximum(np.abs(kernel).max(axis=0), 1e-8) / _LARGEST
         rounded = self.constant(f"{name}_kernel", np.rint(kernel / scale).astype(np.int8))
-        inputs = [states, rounded, self.constant(f"{name}_scale", scale)]
+        inputs = [states, rounded, self.constant(f"{name}_scale", scale), "", *bias]
         return self.node("DynamicQuantizeMatMul", inputs, _FUSED)
 
-    def add_and_norm(self, states: str, inner: str, name: str) -> str:
-        vectors = self.constants(f"{name}_gamma", f"{name}_beta", f"{name}_bias")
-        inputs = [self.product(inner, name), states, *vectors]
-        return self.node("SkipLayerNormalization", inputs, _FUSED, epsilon=self.transformer.epsilon)
+    def residual(self, states: str, inner: str, name: str) -> str:
+        return self.norm(self.node("Add", [states, self.dense(inner, name)]), name)
+
+    def norm(self, states: str, name: str) -> str:
+        inputs = [states, *self.constants(f"{name}_gamma", f"{name}_beta")]
+        return self.node("LayerNormalization", inputs, epsilon=self.transformer.epsilon)

@@ -63,7 +63,11 @@ class Sessions:
                 [name], [content], [content.size]
             )
         return onnxruntime.InferenceSession(
-            self._graph, options, ["CPUExecutionProvider"], enable_fallback=False
+            self._graph,
+            options,
+            ["CPUExecutionProvider"],
+            enable_fallback=False,
+            disabled_optimizers=["SkipLayerNormFusion"],  # The fused operator is the slower.
         )
 
 

@@ -129,7 +129,8 @@ def add_model_options(
     (group or parser).add_argument(
         "--model",
         action="append",
-        help=f"a run folder, an ONNX export, squad1{'' if group else ' (the default)'} or squad2; "
+        help=f"a run folder, an ONNX export, squad1{'' if group else ' (the default)'}, squad2 or "
+        "squad2-minilm; "
         f"repeat it to {repeated} several models",
     )
     parser.add_argument(

@@ -19,7 +19,6 @@ from tfbidaf.storage.models import open_models
 
 DEFAULT_MODEL = "squad2-minilm"
 LIKELY = 0.25  # Under this score, a passage is only the nearest that there is.
-_LIBRARIES = ("onnx", "rapidfuzz")
 # The ranker reads BM25's best passages in rounds, until one of them scores `_ENOUGH`.
 _ROUNDS, _ENOUGH = (10, 30), 0.4
 _COPIES = 10  # So many files may repeat each passage before the ranker gets fewer to read.
@@ -181,8 +180,8 @@ def _open_reader(model: Name | Sequence[Name], vectors: Name | None) -> Reader:
 
 
 def _require_libraries() -> None:
-    if missing := [name for name in _LIBRARIES if importlib.util.find_spec(name) is None]:
+    if importlib.util.find_spec("rapidfuzz") is None:
         raise TfbidafError(
-            f"Asking a collection needs {missing[0]}, which the slim install lacks. In tfbidaf's "
+            "Asking a collection needs rapidfuzz, which the slim install lacks. In tfbidaf's "
             "folder, run pip install './tools/slim[ask]'."
         )

@@ -17,6 +17,7 @@ from tfbidaf.console import counted, log, progress
 from tfbidaf.data.files import open_bytes, read_text
 from tfbidaf.errors import TfbidafError
 from tfbidaf.vectors import hub
+from tfbidaf.vectors.transformer import locate
 
 PIECES = "vocab.txt"
 TABLE_FILES = (PIECES, "model.safetensors")
@@ -52,7 +53,7 @@ def read_vectors(config: VectorsConfig, wanted: Container[str] = ()) -> Vectors:
         corpus, size = glove[1] or "glove.6B", glove[2] or "100d"
         vectors = _read_glove(corpus, size, config.keep, wanted)
     elif not path.exists() and hub.is_name(source):
-        vectors = _read_table(download_table(source), config.keep, wanted)
+        vectors = _read_table(locate(source, TABLE_FILES), config.keep, wanted)
     else:
         with open_bytes(path) as file:
             vectors = _read_lines(file, source, config.keep, wanted)
@@ -70,11 +71,6 @@ def is_lost(source: str) -> bool:
     """Whether it names neither something on this machine nor something on the hub."""
     on_hub = _GLOVE.fullmatch(source) or hub.is_name(source)
     return not on_hub and not Path(source).expanduser().exists()
-
-
-def download_table(repository: str, revision: str | None = None) -> Path:
-    """Returns the cached folder that holds the repository's `TABLE_FILES`."""
-    return [hub.download(repository, name, revision) for name in TABLE_FILES][-1].parent
 
 
 def read_pieces(folder: Path) -> list[str]:

@@ -116,6 +116,15 @@ def collection(options: argparse.Namespace) -> None:
     compare_asking(options)
 
 
+def server(options: argparse.Namespace) -> None:
+    """Eight clients at once for a minute, on the data's articles."""
+    import server_load
+
+    flags = [f"--model={options.reader}"]
+    flags += [f"--vectors={options.vectors}"] if options.vectors else []
+    server_load.measure(read_examples(options.data), flags, seconds=60)
+
+
 def _ratio(phrase: str, above: Timing, below: Timing, target: str) -> None:
     print(f"  {phrase} {above.seconds / below.seconds:.2f} (target: {target})", flush=True)
 
@@ -123,7 +132,7 @@ def _ratio(phrase: str, above: Timing, below: Timing, target: str) -> None:
 if __name__ == "__main__":
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    everything = (recurrence, training, start, readers, documents, vectors, collection)
+    everything = (recurrence, training, start, readers, documents, vectors, collection, server)
     parts = {part.__name__: part for part in everything}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
@@ -158,7 +167,9 @@ if __name__ == "__main__":
     group = parser.add_argument_group(
         "the collection part", "It also takes --peers and --rounds, and scores --sample questions."
     )
-    group.add_argument("--reader", default=DEFAULT_MODEL, help="(default: %(default)s)")
+    group.add_argument(
+        "--reader", default=DEFAULT_MODEL, help="for the server part too (default: %(default)s)"
+    )
     group.add_argument(
         "--papers", metavar="FILE", help="data for a second folder, such as COVID-QA"
     )

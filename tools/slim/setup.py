@@ -8,7 +8,7 @@ from setuptools.config.setupcfg import read_configuration
 
 ROOT = Path("../..")
 ANSWERING = {
-    *("numpy", "onnxruntime", "regex", "safetensors", "sentencex"),
+    *("numpy", "onnx", "onnxruntime", "regex", "safetensors", "sentencex"),
     *("charset-normalizer", "filelock", "filetype", "huggingface_hub", "platformdirs", "psutil"),
     *("pydantic", "PyYAML", "tqdm"),
 }
@@ -16,7 +16,7 @@ DOCUMENTS = {  # PDF, DOCX, HTML, Markdown and .xlsx, and the page of --explain.
     *("cssselect2", "jinja2", "lxml", "markdown-it-py", "mdit-py-plugins", "openpyxl"),
     *("pypdfium2", "python-docx", "tinycss2"),
 }
-ASK = DOCUMENTS | {"fastapi", "onnx", "rapidfuzz", "uvicorn"}  # And tfbidaf-serve.
+ASK = DOCUMENTS | {"fastapi", "rapidfuzz", "uvicorn"}  # And tfbidaf-serve.
 
 full = read_configuration(ROOT / "setup.cfg")
 options = full["options"]
