@@ -94,7 +94,7 @@ def test_hidden_files_and_links_that_leave_are_not_read():
     os.mkfifo("docs/pipe")
     shelf = opened()
     assert texts(shelf) == ["Mira keeps bees.", "Jon built the ferry."]
-    assert sorted(shelf.skipped) == ["docs/dir", "docs/file", "docs/pipe"]
+    assert sorted(shelf.skipped) == ["docs/dir", "docs/file", "docs/pipe", "docs/self"]
     assert "leaves the folder" in shelf.skipped["docs/dir"]
     assert texts(opened("docs/.env", "docs/dir")) == ["Secret.", "Secret."]
 
@@ -123,7 +123,7 @@ def test_bad_files_are_named_and_skipped_until_they_are_mended(monkeypatch, capl
     assert "docs/big.txt" not in shelf.skipped and texts(shelf, "honey")[0] == "Oda sells honey."
 
 
-@pytest.mark.parametrize("error", [OSError(5, "Input/output error"), KeyError("surprise")])
+@pytest.mark.parametrize("error", [OSError(5, "Input/output error"), MemoryError()])
 def test_a_fault_that_may_pass_is_tried_again(monkeypatch, error):
     def fail(*_):
         raise error

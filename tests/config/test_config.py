@@ -5,6 +5,7 @@ import yaml
 from support import CONFIGS, ROOT, run_python
 
 from tfbidaf import TfbidafError
+from tfbidaf.config.comparison import differences, identity, with_later_keys
 from tfbidaf.config.loading import flatten, load_config
 from tfbidaf.config.schema import Config, ContextualConfig
 from tfbidaf.config.yaml_file import parse_yaml
@@ -157,3 +158,12 @@ def test_a_file_name_stays_as_typed(tmp_path, name):
 def test_a_switch_may_be_yes_or_off(tmp_path):
     model = load(tmp_path, "model: {encoder: {shared: off}, modeling: {dense: Yes}}").model
     assert (model.encoder.shared, model.modeling.dense) == (False, True)
+
+
+@pytest.mark.parametrize("name", ["best.yaml", "bl-no-char-cnn.yaml", "minilm.yaml"])
+def test_a_key_that_a_stored_search_lacks_had_its_default(name):
+    now = identity(load_config(name))
+    assert not differences(with_later_keys(now), now)
+    stored = {key: value for key, value in now.items() if key != "augmentation.capitals"}
+    changed = now | {"augmentation.capitals": 0.5}
+    assert list(differences(with_later_keys(stored), changed)) == ["augmentation.capitals"]

@@ -66,7 +66,10 @@ def test_an_excerpt_is_whole_sentences_around_what_the_question_is_about():
 
 
 def test_other_passages_fill_the_window_on_both_sides():
-    rows = [row for row, *_ in epoch(surrounded=1)[1] if 2 < row["example"] < 57]
+    _, everything = epoch(surrounded=1)
+    for row, _, window, _ in everything:
+        assert row["first"] != RIVAL or f"NATO{row['example']}" not in window.split()
+    rows = [row for row, *_ in everything if 2 < row["example"] < 57]
     assert {row["context_length"] for row in rows if row["first"] != RIVAL} == {250}
     assert np.ptp([row["first"] for row in rows if row["first"] >= 0]) > 80
 

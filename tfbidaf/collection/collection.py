@@ -93,7 +93,7 @@ class Collection:
         check_question(question)
         limits.check_top_k(top_k)
         asked, hits = self._find(question, max(_ROUNDS[-1], top_k))
-        if any(self._shelf.is_stale(hit) for hit in hits):
+        if self._shelf.has_lost_files() or any(map(self._shelf.is_stale, hits)):
             self.refresh()
             asked, hits = self._find(question, max(_ROUNDS[-1], top_k))
         names = self._shelf.names

@@ -51,6 +51,8 @@ def list_files(roots: Sequence[Root], ignored: Container[str]) -> Listing:
                         listing.refused[name] = (
                             f"{name} is a link that leaves the folder. To read it, name it too."
                         )
+                    elif not target.exists():
+                        listing.refused[name] = f"{name} is a link to a file that is not there."
                 elif not stat.S_ISREG(status.st_mode):
                     listing.refused[name] = f"{name} is a pipe or a device. Save it as a file."
                 elif path != str(root.real) and _is_asset(Path(path).suffix):

@@ -51,6 +51,9 @@ class Index:
             for path, stamp, problem in self._run("SELECT path, stamp, problem FROM files")
         }
 
+    def file_count(self) -> int:
+        return self._run("SELECT count(*) FROM files").fetchone()[0]
+
     def add(self, path: str, entry: Entry, passages: Iterable[Passage]) -> None:
         problem = entry.problem and entry.problem.encode(errors="backslashreplace")
         row = os.fsencode(path), entry.stamp, problem

@@ -29,6 +29,7 @@ class Shelf:
         self._roots = list(map(_root, paths))
         self._database = Database(index, [root.real for root in self._roots], SCHEMA)
         self._refreshing = threading.Lock()
+        self._file_count = 0
         self.names: dict[str, str] = {}
         self.skipped: dict[str, str] = {}
 
@@ -53,6 +54,10 @@ class Shelf:
     def is_stale(self, hit: Hit) -> bool:
         """Whether its file has changed, or was indexed by a command with other paths."""
         return hit.path not in self.names or files.stamp(hit.path) != hit.stamp
+
+    def has_lost_files(self) -> bool:
+        """A command with fewer paths and the same index makes it forget the others."""
+        return self.read(Index.file_count) < self._file_count
 
     def require_text(self) -> None:
         if not self.read(lambda index: list(index.search([], 1))):
@@ -86,6 +91,7 @@ class Shelf:
                 names[path] = name
         news = {name: why for name, why in problems.items() if self.skipped.get(name) != why}
         _report(news, {listing.files[path].name for path in just_read})
+        self._file_count = len(entries)
         self.names, self.skipped = names, problems | listing.assets
 
 

@@ -56,4 +56,5 @@ def _read(path: str, file: File) -> tuple[Entry, list[passages.Passage]]:
     except ImportError:
         raise
     except Exception as error:  # A parser's surprise at one file must not cost the others.
-        return Entry(_READ_AGAIN, f"{file.name} cannot be read: {error!r:.200}."), []
+        stamp = _READ_AGAIN if isinstance(error, OSError | MemoryError) else file.stamp
+        return Entry(stamp, f"{file.name} cannot be read: {error!r:.200}."), []

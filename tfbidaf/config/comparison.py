@@ -31,6 +31,16 @@ def identity(config: Config) -> Settings:
     return settings | {"vectors.source": Path(config.vectors.source or "").name}
 
 
+def with_later_keys(settings: Settings) -> Settings:
+    """Adds to a stored `identity` the keys that have come since, with their defaults."""
+    sections = {key.rpartition(".")[0] for key in settings}
+    return {
+        key: value
+        for key, value in identity(Config.model_construct()).items()
+        if key not in sections and key.rpartition(".")[0] not in settings
+    } | settings
+
+
 def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, str]:
     """Maps each key of `old` that has another value in `new` to a phrase that gives both.
 

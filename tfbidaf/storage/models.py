@@ -16,7 +16,7 @@ from tfbidaf.config.schema import NEVER_ABSTAIN, Config
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import Name
 from tfbidaf.storage.files import read_arrays, read_json, write_arrays, write_bytes, write_json
-from tfbidaf.vectors import hub
+from tfbidaf.vectors import hub, transformer
 from tfbidaf.vectors.contextual import ENCODER_FILES, read_encoder
 from tfbidaf.vectors.pretrained import read_vectors
 from tfbidaf.vectors.vocabulary import Vocabulary
@@ -164,8 +164,11 @@ def write_vocabulary(folder: Path, vocabulary: Vocabulary) -> None:
         write_arrays(folder / VECTORS, {"vectors": vocabulary.vectors})
     if vocabulary.encoder:
         (folder / ENCODER).mkdir(exist_ok=True)
-        for name in ENCODER_FILES:
+        for name in set(ENCODER_FILES) - {transformer.CONFIG}:
             write_bytes(folder / ENCODER / name, (vocabulary.encoder.folder / name).read_bytes())
+        settings = read_json(vocabulary.encoder.folder / transformer.CONFIG)
+        settings.pop("_name_or_path", None)  # It may be a path on the trainer's machine.
+        write_json(folder / ENCODER / transformer.CONFIG, settings)
 
 
 def checksum(path: Path) -> str:

@@ -80,7 +80,7 @@ class RunFolder:
         if models.read_manifest(self.path)["inputs"] != inputs:
             raise TfbidafError(
                 f"{self.path} holds a run on other data, or from another model. "
-                "Give the same `train`, `dev` and `start_from` to resume it, "
+                "Give the same `train`, `dev`, `start_from` and training.teacher to resume it, "
                 "or choose another `out`."
             )
 

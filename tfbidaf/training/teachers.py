@@ -10,6 +10,7 @@ from tfbidaf.answering.distributions import Distribution, average, normalise
 from tfbidaf.answering.network import Member
 from tfbidaf.answering.token_logits import token_logits
 from tfbidaf.data.examples import Example, digest
+from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import models
 from tfbidaf.text.tokenizer import tokenize
 from tfbidaf.vectors import hub, transformer
@@ -60,7 +61,12 @@ def _is_ours(folder: Path) -> bool:
 def _open_ours(folder: Path) -> Teach:
     from tfbidaf.answering.onnx_network import OnnxNetwork  # Its import starts ONNX Runtime.
 
-    stored = models.read_model(folder)
+    try:
+        stored = models.read_model(folder)
+    except TfbidafError as error:  # `vectors` are the student's.
+        raise TfbidafError(
+            str(error).replace("`vectors`", "training.teacher, as an ONNX export")
+        ) from None
     member = Member.of(OnnxNetwork(stored), stored.config, stored.vocabulary)
 
     def teach(examples: Sequence[Example]) -> list[Distribution]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tfbidaf.config.code import fingerprint
-from tfbidaf.config.comparison import differences, identity
+from tfbidaf.config.comparison import differences, identity, with_later_keys
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import files
 from tfbidaf.storage.run_folder import EARLIER_DEFAULTS
@@ -59,7 +59,8 @@ class TuningFolder:
         stored = files.read_json(self.path / MANIFEST)
         if stored.get("format_version") not in (1, FORMAT_VERSION):
             raise TfbidafError(f"{self.path} holds a search of a later format. Upgrade tfbidaf.")
-        if keys := list(differences(stored["definition"], wanted)):
+        definition = with_later_keys(EARLIER_DEFAULTS | stored["definition"])
+        if keys := list(differences(definition, wanted)):
             raise TfbidafError(
                 f"{self.path} holds a search that differs in {', '.join(keys[:5])}. "
                 "Choose another `out`, or restore that to resume it."

@@ -117,11 +117,12 @@ class Plan:
         job = self._job(self.given | dict(values), self.out)
         names = {"start_from": job.config.start_from}
         names |= {"data.train": job.config.data.train, "data.dev": job.config.data.dev}
-        paths = {
-            key: str(Path(name).absolute())
-            for key, name in names.items()
-            if name and Path(name).exists()
-        }
+        paths: dict[str, Any] = {key: _anchored(name) for key, name in names.items() if name}
+        if teacher := job.config.training.teacher:
+            is_one = isinstance(teacher, str)
+            paths["training.teacher"] = (
+                _anchored(str(teacher)) if is_one else [*map(_anchored, teacher)]
+            )
         settled = {key: v for key, v in dotted(job.config).items() if key not in job.open_keys}
         return loading.override({}, settled | paths)
 
@@ -129,6 +130,10 @@ class Plan:
         return define_job(
             self.base, vectors=self.vectors, code=self.code, out=out, overrides=changes
         )
+
+
+def _anchored(name: str) -> str:
+    return str(Path(name).absolute()) if Path(name).exists() else name
 
 
 def read_plan(

@@ -6,7 +6,7 @@ import numpy as np
 
 from tfbidaf.config.schema import AugmentationConfig
 from tfbidaf.text.patterns import SENTENCE_ENDS
-from tfbidaf.training.data.corpus import Corpus
+from tfbidaf.training.data.corpus import NO_ANSWER, RIVAL, Corpus
 
 
 class Augmenter:
@@ -37,12 +37,21 @@ class Augmenter:
         return rows
 
     def _surrounded(self, rows: np.ndarray, draw: np.random.Generator) -> np.ndarray:
-        """Fills the window with the passages before and after, as a document would."""
+        """Fills the window with the passages before and after, as a document would.
+
+        A row without an answer stays as it is where that might bring one in: if it would gain
+        text of its question's own passage, or if its question may be borrowed from a neighbour.
+        """
+        start, stop = rows["context"], rows["context"] + rows["context_length"]
         room = np.maximum(self.window - rows["context_length"], 0)
         before = draw.integers(room + 1)
-        begin = np.maximum(rows["context"] - before, 0)
-        end = rows["context"] + rows["context_length"] + room - before
-        return _moved(rows, begin, np.minimum(end, self.corpus.passage_tokens))
+        begin = np.maximum(start - before, 0)
+        end = np.minimum(stop + room - before, self.corpus.passage_tokens)
+        own = self.corpus.passages[rows["example"]]
+        stays = (rows["first"] == RIVAL) & (begin < own[:, 1]) & (end > own[:, 0])
+        if targets := self.corpus.targets:
+            stays |= (rows["first"] == NO_ANSWER) & (targets.weight[rows["example"]] == 1)
+        return _moved(rows, np.where(stays, start, begin), np.where(stays, stop, end))
 
     def _excerpts(self, rows: np.ndarray, draw: np.random.Generator) -> np.ndarray:
         """Keeps whole sentences: the answer's, the one most like the question, and some more."""

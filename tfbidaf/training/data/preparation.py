@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from tfbidaf.config.schema import Config
 from tfbidaf.console import log
 from tfbidaf.data.examples import Tally
+from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import models
 from tfbidaf.storage.run_folder import RunFolder
 from tfbidaf.training import settling
@@ -59,15 +60,19 @@ class Preparer:
             teacher,
             config.training.borrowed_questions,
         )
+        kept = self._once(
+            "split", split, lambda: splits.hold_out_calibration(config, whole, is_old)
+        )
+        digest = splits.inputs_digest(job, kept)
+        if folder.started:
+            folder.require_inputs(digest)
         variants = bool(config.augmentation.typed_questions), bool(config.augmentation.capitals)
         data, corpus = self._once(
             "corpus",
             (split, config.text, variants, teacher and config.training.teacher_weight),
-            lambda: _encode(config, whole, is_old, teacher),
+            lambda: _encode(config, kept, teacher),
         )
-        digest = splits.inputs_digest(job, data)
         if folder.started:
-            folder.require_inputs(digest)
             vocabulary, source = models.read_vocabulary(folder.path, config), None
         else:
             key = split, config.vectors, config.model.embedding.contextual, job.start_from
@@ -81,11 +86,11 @@ class Preparer:
 
 
 def _encode(
-    config: Config, whole: splits.Data, is_old: bool, teacher: Teacher | None
+    config: Config, kept: splits.Data, teacher: Teacher | None
 ) -> tuple[splits.Data, Corpus]:
     tally = Tally()
-    tally.ids.update({reason: list(ids) for reason, ids in whole.tally.ids.items()})
-    data = dataclasses.replace(splits.hold_out_calibration(config, whole, is_old), tally=tally)
+    tally.ids.update({reason: list(ids) for reason, ids in kept.tally.ids.items()})
+    data = dataclasses.replace(kept, tally=tally)
     if teacher:
         examples, corpus = encode_taught(teacher, data, config, tally)
     else:
@@ -100,9 +105,11 @@ def _vocabulary(job: Job, corpus: Corpus) -> tuple[Vocabulary, models.StoredMode
         contextual = job.config.model.embedding.contextual
         return build_vocabulary(corpus.counts(), job.config.vectors, contextual), None
     source = models.read_model(job.start_from, job.vectors)
-    if source.vocabulary.encoder:  # Its pieces spell any word.
-        return source.vocabulary, source
     is_bundle = "hub_vectors" in models.read_manifest(job.start_from)
+    if source.vocabulary.encoder:  # Its pieces spell any word.
+        if not is_bundle and job.vectors:
+            raise TfbidafError(f"{job.start_from} holds its own encoder. Leave `vectors` out.")
+        return source.vocabulary, source
     vectors = (source.config if is_bundle else job.config).vectors
     if (
         vectors.source

@@ -46,7 +46,10 @@ def read_data(config: DataConfig, has_teacher: bool = False) -> Data:
     if config.dev:
         dev = _labelled(config.dev, config, Tally(), "dev")  # Scoring needs no offsets.
     elif not train:
-        raise TfbidafError(f"{config.train} has no answers to score on. Pass some with `dev`.")
+        raise TfbidafError(
+            f"{config.train} has no answers to score on. Label some of its questions or, outside "
+            "a search, pass others with `dev`."
+        )
     else:
         train, dev = hold_out(train, config.holdout)
     kind = "dev question" if config.dev else "held-out question"
