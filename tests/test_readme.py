@@ -49,6 +49,9 @@ def test_its_other_commands_run(tmp_path, monkeypatch):
     rows = [f"{row['context']},{row['question']},{row['answer']}" for row in keepers(6)]
     files = {"mine.csv": "\n".join(["context,question,answer", *rows]), "vectors.txt": "mira 1 0"}
     files |= {"a.txt": "It rained.", "b.txt": "Mira signed it.", "test.csv": files["mine.csv"]}
+    files |= {"manuals/a.md": "It rained.", "lease.txt": "The notice period is three months."}
+    (tmp_path / "manuals").mkdir()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     for line in re.findall(r"^tfbidaf-.+", README, re.M):
