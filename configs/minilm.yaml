@@ -1,6 +1,6 @@
 # Contextual vectors under BiDAF: the recipe of the reader squad2-minilm.
 #   tfbidaf-train --config minilm.yaml
-# Its score and time are in docs/readers.md.
+# Its score and time are in docs/performance.md.
 data:
   train: squad/v2.0:train
   dev: squad/v2.0:course
