@@ -29,7 +29,7 @@ class OnnxNetwork:
         graph = graphs.read_graph(model)
         files = {graphs.GRAPH_WEIGHTS: np.frombuffer(graphs.pack_weights(model.weights), np.uint8)}
         try:
-            self._run = Sessions(graph, files, _MOST_THREADS)
+            self._run = Sessions(graph, files, _MOST_THREADS, spins=not self._encoder)
         except Exception as error:  # Its errors have no common base.
             remake = "" if model.has_own_code else ", or delete it: a full install makes it again"
             raise TfbidafError(

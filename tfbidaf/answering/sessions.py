@@ -23,9 +23,14 @@ class Sessions:
 
     Args:
         files: The content of each external file that the graph refers to, as bytes.
+        spins: Whether its threads stay busy for a moment after a call. That starts the next call
+            sooner, but takes the cores from any other graph that runs in between.
     """
 
-    def __init__(self, graph: bytes, files: Mapping[str, np.ndarray], most_threads: int) -> None:
+    def __init__(
+        self, graph: bytes, files: Mapping[str, np.ndarray], most_threads: int, spins: bool = False
+    ) -> None:
+        self._spins = spins
         self._graph = graph
         self._files = files
         self._threads = min(runtime.cores(), most_threads)
@@ -56,8 +61,7 @@ class Sessions:
         options.intra_op_num_threads = threads
         options.enable_mem_pattern = False  # It would keep a plan for each shape that it has seen.
         options.log_severity_level = _FATAL
-        # Or an idle session's threads would spin on the cores that the next one needs.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.add_session_config_entry("session.force_spinning_stop", "0" if self._spins else "1")
         for name, content in self._files.items():
             options.add_external_initializers_from_files_in_memory(
                 [name], [content], [content.size]
