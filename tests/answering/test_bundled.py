@@ -78,7 +78,15 @@ REAL_TEXT = [
 ]
 
 
-@pytest.mark.parametrize("name", RECIPES)
+def test_the_encoder_reads_odd_spellings_as_the_plain_ones(bundled_vectors):
+    plain = "The office was flooded in 1931, and the orchestra was founded by Emile Holm."
+    odd = plain.replace("ffi", "ﬃ").replace("orches", "or\xadches-\n").replace("E", "E\u0301")
+    found = tfbidaf.load("squad2-minilm")("Who founded the orchestra?", [plain, odd, plain.upper()])
+    assert [each["answer"] for each in found] == ["Emile Holm", "E\u0301mile Holm", "EMILE HOLM"]
+    assert len({each["score"] for each in found}) == 1
+
+
+@pytest.mark.parametrize("name", ["squad1", "squad2"])
 def test_it_reads_text_as_it_comes(name, bundled_vectors):
     questions, contexts, wanted = zip(*REAL_TEXT, strict=True)
     answers = tfbidaf.load(name)(questions, contexts)
