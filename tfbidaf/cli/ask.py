@@ -141,13 +141,5 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--top-k", type=common.positive, default=3, metavar="K", help="places to show (default: 3)")
     add("--json", action="store_true", help="print each question's places as a JSON list")
-    add("--index", metavar="PATH", help="the file that keeps the index (default: in your cache)")
-    add(
-        "--model",
-        action="append",
-        help=f"the reader that marks answers: {DEFAULT_MODEL} (the default), squad1, squad2, a run "
-        "folder or an ONNX export; repeat it to average several",
-    )
-    add("--vectors", metavar="DIR", help="a local copy of a bundled reader's frozen vectors")
-    add("--ranker", metavar="DIR", help="a local copy of the model that ranks passages")
+    common.add_collection_options(parser)
     return parser

@@ -14,6 +14,7 @@ from typing import Any
 import tfbidaf
 from tfbidaf import runtime
 from tfbidaf.cli import messages, pipes
+from tfbidaf.collection.collection import DEFAULT_MODEL
 from tfbidaf.config.yaml_file import parse_yaml
 from tfbidaf.console import log
 from tfbidaf.report.replacing import require_replaceable
@@ -133,9 +134,30 @@ def add_model_options(
         "squad2-minilm; "
         f"repeat it to {repeated} several models",
     )
+    _add_vectors_option(parser)
+    add_threshold_option(parser)
+
+
+def add_collection_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--model",
+        action="append",
+        help=f"the reader that marks answers: {DEFAULT_MODEL} (the default), squad1, squad2, a run "
+        "folder or an ONNX export; repeat it to average several",
+    )
+    add("--index", metavar="PATH", help="the file that keeps the index (default: in your cache)")
+    _add_vectors_option(parser)
+    add("--ranker", metavar="DIR", help="a local copy of the model that ranks passages")
+
+
+def _add_vectors_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--vectors", metavar="DIR", help="a local copy of a bundled reader's frozen vectors"
     )
+
+
+def add_threshold_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threshold",
         type=float,

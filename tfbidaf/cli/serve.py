@@ -64,13 +64,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tfbidaf-serve", description=__doc__)
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="files and folders; with none, paste passages")
-    add(
-        "--model",
-        action="append",
-        help=f"{DEFAULT_MODEL} (the default), squad1, squad2, a run folder or an ONNX export; "
-        "repeat it to average several",
-    )
-    add("--index", metavar="PATH", help="the file that keeps the index (default: in your cache)")
+    common.add_collection_options(parser)
+    common.add_threshold_option(parser)
     add("--host", type=_host, default="127.0.0.1", help="where to listen (default: %(default)s)")
     add("--port", type=_port, default=8000, help="0 takes a free one (default: %(default)s)")
     add("--labels", default="labels.jsonl", metavar="FILE", help="to keep (default: %(default)s)")
@@ -81,13 +76,5 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         metavar="NAME",
         help="another name that the server is reached by, as through a proxy; repeatable",
-    )
-    add("--vectors", metavar="DIR", help="a local copy of a bundled reader's frozen vectors")
-    add("--ranker", metavar="DIR", help="a local copy of the model that ranks passages")
-    add(
-        "--threshold",
-        type=float,
-        metavar="P",
-        help="abstain above this no-answer probability, in place of the model's own",
     )
     return parser

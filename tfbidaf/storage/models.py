@@ -181,7 +181,7 @@ def _verified_table(pin: dict[str, Any], local: Name | None) -> Path:
     if local:
         folder = Path(local).expanduser()
     else:
-        folder = [hub.download(repository, name, revision) for name in pin["sha256"]][-1].parent
+        folder = hub.download_folder(repository, pin["sha256"], revision)
     for name, expected in pin["sha256"].items():
         if not (folder / name).is_file() or checksum(folder / name) != expected:
             raise TfbidafError(

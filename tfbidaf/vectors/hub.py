@@ -1,6 +1,7 @@
 """Files from the Hugging Face hub, cached."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from tfbidaf.console import log
@@ -13,6 +14,11 @@ _NAME = re.compile(r"\w[\w.-]*/[\w.-]+(?<!\.txt)(?<!\.vec)(?<!\.[gx]z)")
 def is_name(source: str) -> bool:
     """Whether it looks like a repository's name, and not like a file of vectors."""
     return bool(_NAME.fullmatch(source))
+
+
+def download_folder(repository: str, filenames: Iterable[str], revision: str | None) -> Path:
+    """Returns the cached folder that holds these files."""
+    return [download(repository, name, revision) for name in filenames][-1].parent
 
 
 def download(repository: str, filename: str, revision: str | None = None) -> Path:

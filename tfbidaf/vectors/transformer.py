@@ -78,7 +78,7 @@ def locate(source: str, files: tuple[str, ...], revision: str | None = None) -> 
     """Returns a folder that holds `files`: `source` itself, or the cached copy of that model."""
     folder = Path(source).expanduser()
     if not folder.exists() and hub.is_name(source):
-        return [hub.download(source, name, revision) for name in files][-1].parent
+        return hub.download_folder(source, files, revision)
     if missing := [name for name in files if not (folder / name).is_file()]:
         raise TfbidafError(
             f"{source} has no {missing[0]}. Name a model on the Hugging Face hub, or a folder "
