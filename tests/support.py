@@ -19,6 +19,7 @@ import safetensors.numpy
 from tfbidaf.answering.network import Member
 from tfbidaf.config.loading import merge, shipped_folder, validate
 from tfbidaf.config.schema import TextConfig
+from tfbidaf.storage.run_folder import RunFolder
 from tfbidaf.text.word_table import WordDescriber
 from tfbidaf.vectors.vocabulary import RESERVED
 
@@ -237,3 +238,12 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def train_here(inputs, out, max_steps, share):
+    """Runs a search's trial without a process of its own."""
+    from tfbidaf.training.hardware import choose_hardware
+    from tfbidaf.training.run import train
+
+    with RunFolder.claim(out, inputs.config) as folder:
+        train(inputs, folder, choose_hardware(inputs.config.training), max_steps, share)

@@ -5,11 +5,7 @@ import re
 import shlex
 
 import pytest
-from support import ROOT, keepers
-
-from tfbidaf.storage.run_folder import RunFolder
-from tfbidaf.training.hardware import choose_hardware
-from tfbidaf.training.run import train
+from support import ROOT, keepers, train_here
 
 README = (ROOT / "README.md").read_text()
 ONE_STEP = ["--max-steps=1", "--set", "training.replicas=1", "training.batch_size=4"]
@@ -39,10 +35,6 @@ def test_its_python_runs():
 
 
 def test_its_other_commands_run(tmp_path, monkeypatch):
-    def train_here(inputs, out, max_steps, share):
-        with RunFolder.claim(out, inputs.config) as folder:
-            train(inputs, folder, choose_hardware(inputs.config.training, 1), max_steps, share)
-
     monkeypatch.setattr("tfbidaf.tuning.tuner.train_apart", train_here)
     monkeypatch.setattr("tfbidaf.tuning.tuner.leave_gpus_to_trials", lambda: None)
     monkeypatch.chdir(tmp_path)

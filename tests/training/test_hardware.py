@@ -10,10 +10,10 @@ from tfbidaf.config.loading import load_config
 from tfbidaf.training.hardware import choose_hardware, gpu_precision
 
 
-def fitted(steps, **changes):
+def fitted(steps, size=64, **changes):
     config = load_config("fast.yaml", changes)
     plan = types.SimpleNamespace(buckets=np.array([160]), steps=steps)
-    return choose_hardware(config.training, 64).fitted_to(plan, config.training, 64)
+    return choose_hardware(config.training).fitted_to(plan, config.training, size)
 
 
 def test_only_a_long_run_is_compiled_and_split():
@@ -23,6 +23,10 @@ def test_only_a_long_run_is_compiled_and_split():
     assert short.eager_steps == 8 > long.eager_steps > 0
     assert fitted(8, **{"training.compile": True}).compiles
     assert not fitted(8000, **{"training.compile": False}).compiles
+
+
+def test_a_wide_model_takes_its_batch_in_parts():
+    assert [fitted(8000, size).passes for size in (64, 200, 330)] == [1, 2, 3]
 
 
 def test_a_tensorflow_without_xla_still_trains(monkeypatch):

@@ -28,11 +28,12 @@ EXAMPLES = [
 ]
 
 
-def make_loop(path, scores=None, eager_steps=0, **changes):
+def make_loop(path, scores=None, eager_steps=0, passes=1, **changes):
     config = tiny_config(**changes)
     corpus = encode(EXAMPLES, config.text, Tally())
     vocabulary = build_vocabulary(corpus.counts(), config.vectors)
-    hardware = hardware_module.choose_hardware(config.training, config.model.hidden_size)
+    hardware = hardware_module.choose_hardware(config.training)
+    hardware = dataclasses.replace(hardware, eager_steps=eager_steps, passes=passes)
     with hardware.strategy.scope():
         model = build_model(config, vocabulary, hardware.precision)
     scores = iter(scores or itertools.count())
@@ -40,7 +41,7 @@ def make_loop(path, scores=None, eager_steps=0, **changes):
     return Loop(
         config.training,
         RunFolder(path),
-        Trainer(model, config.optimizer, dataclasses.replace(hardware, eager_steps=eager_steps)),
+        Trainer(model, config.optimizer, hardware),
         BatchPlan(corpus, config),
         WordDescriber(vocabulary.words, None).table(corpus.words),
         lambda weights, step: {"f1": next(scores), "exact": 0, "total": 1},
@@ -113,14 +114,14 @@ def test_a_non_finite_loss_keeps_the_last_good_checkpoint(tmp_path, monkeypatch)
     assert all(np.isfinite(array).all() for array in state.values())
 
 
-def test_replicas_and_passes_train_like_one_device(tmp_path, monkeypatch):
+def test_replicas_and_passes_train_like_one_device(tmp_path):
     # A large epsilon makes Adam's step follow the gradient's size, so that clipping shows.
     optimizer = {"clip_norm": 0.05, "epsilon": 0.01, "l2": 0.01}
     training = {"steps": 10, "batch_size": 6, "rival_share": 0.5}
     single = make_loop(tmp_path / "a", optimizer=optimizer, training=training)
     single.run()
-    monkeypatch.setattr(hardware_module, "_ROWS_TIMES_UNITS_PER_PASS", 12)
-    split = make_loop(tmp_path / "b", optimizer=optimizer, training={**training, "replicas": 2})
+    training["replicas"] = 2
+    split = make_loop(tmp_path / "b", passes=2, optimizer=optimizer, training=training)
     split.run()
     hardware = split.trainer.hardware
     if not hardware.on_gpu:

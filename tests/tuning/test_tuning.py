@@ -11,15 +11,24 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import TINY, finish, free_ports, keepers, started, wait_until, write_json
+from support import (
+    TINY,
+    finish,
+    free_ports,
+    keepers,
+    started,
+    train_here,
+    wait_until,
+    write_encoder,
+    write_json,
+)
 
 import tfbidaf
 from tfbidaf.cli import tune
 from tfbidaf.config.loading import load_config
+from tfbidaf.storage.models import read_model
 from tfbidaf.storage.run_folder import CHECKPOINT, RunFolder
 from tfbidaf.training.data import splits, word_choice
-from tfbidaf.training.hardware import choose_hardware
-from tfbidaf.training.run import train
 from tfbidaf.tuning import cluster, trial
 from tfbidaf.tuning.folder import TuningFolder
 from tfbidaf.tuning.plan import read_plan
@@ -172,8 +181,7 @@ def test_a_search_of_format_1_resumes_whole(folder, scripted, tmp_path, monkeypa
     def fail_or_train_on(inputs, out, max_steps, share):
         if share < 1:
             return "It ran out of memory."
-        with RunFolder.claim(out, inputs.config) as run:
-            train(inputs, run, choose_hardware(inputs.config.training, 1), max_steps, share)
+        train_here(inputs, out, max_steps, share)
 
     monkeypatch.setattr("tfbidaf.tuning.tuner.train_apart", fail_or_train_on)
     assert tune.main(["--config=search.yaml", "--out=search", "--trials=4"]) == 0
@@ -187,6 +195,20 @@ def test_a_search_of_format_1_resumes_whole(folder, scripted, tmp_path, monkeypa
     assert [path.read_bytes() for path in weights] == list(weights.values()) != []
     assert json.loads((folder.path / "search.json").read_text())["format_version"] == 2
     assert not list(folder.state.glob("*.json"))
+
+
+def test_it_varies_an_encoders_depth_and_adapters(flags, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("tfbidaf.tuning.tuner.train_apart", train_here)
+    monkeypatch.setattr("tfbidaf.tuning.tuner.leave_gpus_to_trials", lambda: None)
+    space = {"model": {"embedding": {"contextual": {"layers": [1, 2], "adapter_rank": [2]}}}}
+    encoder = write_encoder(tmp_path / "encoder")
+    assert tune.main([*flags(space), f"--vectors={encoder}", "--max-steps=1"]) == 0
+    depths = []
+    for result in folder.results():
+        weights = read_model(folder.run_folder(result.trial)).weights
+        depths.append(sum("qkv_kernel" in name for name in weights) / 2)
+    assert sorted(depths) == [1, 2]
+    assert load_config(folder.path / "best.yaml").model.embedding.contextual.adapter_rank == 2
 
 
 def test_a_worker_gives_up_on_a_chief_that_is_not_there(flags, scripted, monkeypatch, capsys):

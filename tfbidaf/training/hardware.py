@@ -34,8 +34,8 @@ class Hardware:
     """How a run's steps are computed.
 
     Attributes:
-        passes: How many parts a replica cuts its share of a batch into, to bound memory.
         compiles: Whether XLA compiles the step, with the fused recurrence.
+        passes: How many parts a replica cuts its share of a batch into, to bound memory.
         eager_steps: How many of the run's first steps go op by op, which needs no preparation.
     """
 
@@ -43,9 +43,9 @@ class Hardware:
     device: str
     on_gpu: bool
     precision: str
-    passes: int
     workers: Workers
     compiles: bool
+    passes: int = 1
     eager_steps: int = 0
 
     @property
@@ -58,14 +58,17 @@ class Hardware:
 
     def fitted_to(self, plan: BatchPlan, config: TrainingConfig, hidden_size: int) -> Self:
         """It goes by the whole schedule, so that a resumed run computes as an unbroken one does."""
-        if self.on_gpu or not self.workers.alone:
+        if self.on_gpu:
             return self
+        passes = math.ceil(config.batch_size * hidden_size / _ROWS_TIMES_UNITS_PER_PASS)
+        if not self.workers.alone:
+            return dataclasses.replace(self, passes=passes)
         work = config.batch_size * plan.buckets.mean() * hidden_size**2
         eager_steps = min(_MOST_STEPS_BEFORE_TRACING, int(_WORK_BEFORE_TRACING / work))
         if plan.steps <= 2 * eager_steps:  # Too few would be left to repay the tracing.
             eager_steps = plan.steps
         is_short = work * plan.steps < _WORK_THAT_REPAYS_COMPILING
-        fitted = dataclasses.replace(self, eager_steps=eager_steps)
+        fitted = dataclasses.replace(self, passes=passes, eager_steps=eager_steps)
         if is_short and config.compile == "auto":
             fitted = dataclasses.replace(fitted, compiles=False)
         if is_short and config.replicas == "auto":  # Each replica would be traced.
@@ -89,9 +92,7 @@ class Hardware:
             ) from None
 
 
-def choose_hardware(
-    config: TrainingConfig, hidden_size: int, owns_process: bool = False
-) -> Hardware:
+def choose_hardware(config: TrainingConfig, owns_process: bool = False) -> Hardware:
     """Call it before TensorFlow runs its first op: after that, a CPU stays one device.
 
     Only with `owns_process`, or to give the replicas that the config asks for, does it change
@@ -116,9 +117,7 @@ def choose_hardware(
     precision = workers.share(lambda: ({}, wanted))[1]
     if compiles and owns_process:
         set_compiler_flags(precision)
-    load = config.batch_size * hidden_size
-    passes = 1 if gpus else math.ceil(load / _ROWS_TIMES_UNITS_PER_PASS)
-    return Hardware(strategy, name, bool(gpus), precision, passes, workers, compiles)
+    return Hardware(strategy, name, bool(gpus), precision, workers, compiles)
 
 
 def gpu_precision(details: dict[str, tuple[int, int]]) -> str:

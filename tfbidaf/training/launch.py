@@ -40,7 +40,7 @@ def launch(job: Job, max_steps: int | None, owns_process: bool = False) -> Finis
         from tfbidaf.training.hardware import choose_hardware
         from tfbidaf.training.run import train
 
-        hardware = choose_hardware(job.config.training, job.config.model.hidden_size, owns_process)
+        hardware = choose_hardware(job.config.training, owns_process)
         with hardware.explaining_failures():
             inputs = Preparer().prepare(job, folder)
             hardware.workers.require_same(inputs.config, inputs.digest, inputs.vocabulary)

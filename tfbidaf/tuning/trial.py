@@ -72,9 +72,7 @@ def _train(parent: Connection, out: Path, max_steps: int | None, share: float) -
     inputs: Inputs = channel.join_parent(parent)
     outcome: str | OSError | None = None
     try:
-        hardware = choose_hardware(
-            inputs.config.training, inputs.config.model.hidden_size, owns_process=True
-        )
+        hardware = choose_hardware(inputs.config.training, owns_process=True)
         with RunFolder.claim(out, inputs.config) as folder, hardware.explaining_failures():
             train(inputs, folder, hardware, max_steps, share)
     except TfbidafError as error:

@@ -21,7 +21,7 @@ def steps(config: Config, fused: bool = True) -> Work:
     from tfbidaf.training.trainer import Trainer
     from tfbidaf.vectors.vocabulary import Vocabulary
 
-    hardware = choose_hardware(config.training, config.model.hidden_size, owns_process=True)
+    hardware = choose_hardware(config.training, owns_process=True)
     batch, words = make_batch(), [f"word{number}" for number in range(WORDS)]
     tokens, rows = np.hstack(batch[:2]), np.zeros(ROWS, ROW)
     rows["context"] = np.arange(ROWS) * tokens.shape[1]
