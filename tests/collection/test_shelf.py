@@ -89,12 +89,15 @@ def test_hidden_files_and_links_that_leave_are_not_read():
         dict.fromkeys(["docs/.env", "docs/.git/log.txt", "docs/~$a.docx", "out/a.txt"], "Secret.")
     )
     links = {"file": "../out/a.txt", "dir": "../out", "env": ".env", "loop": ".", "self": "self"}
+    links["log"] = ".git/log.txt"
     for name, target in links.items():
         Path("docs", name).symlink_to(target)
     os.mkfifo("docs/pipe")
     shelf = opened()
     assert texts(shelf) == ["Mira keeps bees.", "Jon built the ferry."]
-    assert sorted(shelf.skipped) == ["docs/dir", "docs/file", "docs/pipe", "docs/self"]
+    assert {Path(name).name for name in shelf.skipped} == {*links, "pipe"} - {"loop"}
+    assert "to a hidden file" in shelf.skipped["docs/log"]
+    assert "docs/log" not in opened("docs", "docs/.git").skipped
     assert "leaves the folder" in shelf.skipped["docs/dir"]
     assert texts(opened("docs/.env", "docs/dir")) == ["Secret.", "Secret."]
 

@@ -45,14 +45,9 @@ def list_files(roots: Sequence[Root], ignored: Container[str]) -> Listing:
                 bar.update()
                 if path in ignored:
                     continue
-                if stat.S_ISLNK(status.st_mode):  # A target inside is met under its own name.
-                    target = Path(os.path.realpath(path))
-                    if not any(target.is_relative_to(other.real) for other in roots):
-                        listing.refused[name] = (
-                            f"{name} is a link that leaves the folder. To read it, name it too."
-                        )
-                    elif not target.exists():
-                        listing.refused[name] = f"{name} is a link to a file that is not there."
+                if stat.S_ISLNK(status.st_mode):
+                    if fault := _link_fault(path, roots):
+                        listing.refused[name] = f"{name} is a link {fault}"
                 elif not stat.S_ISREG(status.st_mode):
                     listing.refused[name] = f"{name} is a pipe or a device. Save it as a file."
                 elif path != str(root.real) and _is_asset(Path(path).suffix):
@@ -71,6 +66,20 @@ def stamp(path: str) -> str | None:
 
 def _stamp(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _link_fault(path: str, roots: Sequence[Root]) -> str | None:
+    """A link is never followed. Without a fault, its target is met under its own name."""
+    target = Path(os.path.realpath(path))
+    holders = [root.real for root in roots if target.is_relative_to(root.real)]
+    if not holders:
+        return "that leaves the folder. To read it, name it too."
+    if not target.exists():
+        return "to a file that is not there."
+    below_roots = (target, *target.parents)[: len(target.parts) - len(max(holders).parts)]
+    if any(_is_hidden(each.name, each.lstat()) for each in below_roots):
+        return "to a hidden file or folder. To read it, name it too."
+    return None
 
 
 def _walk(root: Root, listing: Listing) -> Iterator[tuple[str, str, os.stat_result]]:
