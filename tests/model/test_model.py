@@ -227,7 +227,8 @@ def test_characters_that_join_late_skip_the_highways(members):
     assert model.get_layer("encoder_0").weights[0].shape[0] == 4 + 64
 
 
-def test_the_model_learns_on_the_jax_backend_without_tensorflow():
+@pytest.mark.parametrize("name", ["fast-v2.yaml", "rnet.yaml", "fusionnet.yaml"])
+def test_the_model_learns_on_the_jax_backend_without_tensorflow(name):
     code = """
 import json, sys
 sys.modules["tensorflow"] = None
@@ -238,7 +239,7 @@ from tfbidaf.model.builder import build_model
 from tfbidaf.training.loss import span_loss
 
 draw = np.random.default_rng(0)
-config = load_config("fast-v2.yaml", {"model.hidden_size": 4, "model.dropout": 0})
+config = load_config(sys.argv[1], {"model.hidden_size": 4, "model.dropout": 0, "model.encoder.layers": 1})
 model = build_model(config, Vocabulary(list("abcde"), draw.normal(size=(5, 6)), 3))
 inputs = {name: draw.integers(1, 5, [6, *(n or 7 for n in x.shape[1:])]) for name, x in model.input.items()}
 labels = {"first": np.arange(6) - 1, "last": np.arange(6) - 1, "group": np.arange(6), "real": np.ones(6, bool), "weight": 1 / 6}
@@ -249,5 +250,5 @@ before, gradients = step(weights)
 after, _ = step([w - 0.01 * g for w, g in zip(weights, gradients)])
 print(json.dumps([float(before), float(after)]))
 """  # noqa: E501
-    before, after = json.loads(run_python(code, env={**os.environ, "KERAS_BACKEND": "jax"}))
+    before, after = json.loads(run_python(code, name, env={**os.environ, "KERAS_BACKEND": "jax"}))
     assert after < before
