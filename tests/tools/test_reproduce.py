@@ -74,14 +74,15 @@ def test_only_a_whole_unchanged_run_counts_as_a_reproduction(tmp_path):
     assert "seed 0: 1,000,000 examples in 2 min on an abacus. Scored on 10,570 questions." in page
     assert {cells(page, name)[0][4] for name in ("bl-h150", "bl-ema", *scores)} == {"not run"}
     assert "50,000 examples, scored on 10,570 questions, stopped at step 500 of 10,000." in page
-    assert cells(page, "bl-h150")[1][1:] == ["0", "1.00", "50.00", "2 min on an abacus"]
+    assert cells(page, "bl-h150")[1][1:] == ["0", "1.00", "50.00", "2 min"]
+    assert "Trained on an abacus." in " ".join(page.split())
     assert cells(page, "bl-no-highway")[-1][3:] == [
         "-0.27",
         "+0.30",
         "1.00",
         "smaller than the spread",
     ]
-    assert cells(page, "bl-no-modeling")[-1][3:] == ["-21.28", "-20.00", "1.00", "same order"]
+    assert cells(page, "bl-no-modeling")[-1][3:] == ["-21.28", "-20.00", "1.00", "same direction"]
 
 
 def test_it_trains_a_row(tmp_path):

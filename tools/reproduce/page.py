@@ -46,8 +46,13 @@ def _scores(scores: Mapping[str, float], digits: str = ".2f") -> str:
     )
 
 
-def _time(record: Record) -> str:
-    return f"{record.seconds / 60:.0f} min on {' and '.join(record.hardware)}"
+def _hardware(record: Record) -> str:
+    return " and ".join(record.hardware)
+
+
+def _time(record: Record, stated_hardware: str = "") -> str:
+    own = _hardware(record)
+    return f"{record.seconds / 60:.0f} min" + ("" if own == stated_hardware else f" on {own}")
 
 
 def _report(rows: Sequence[Row], records: Sequence[Record]) -> str:
@@ -85,11 +90,12 @@ def _reduced(records: Sequence[Record]) -> str:
     parts = []
     for setting, runs in groups.items():
         names = {key: name for key, name in (_SCORES | _COMPARED).items() if key in runs[0].scores}
-        cells = [
-            [f"`{r.config}.yaml`", str(r.seed), *(f"{r.scores[k]:.2f}" for k in names), _time(r)]
-            for r in runs
-        ]
-        parts.append(fill(setting, 100, break_on_hyphens=False))
+        usual = statistics.mode(map(_hardware, runs))
+        cells = []
+        for run in runs:
+            scores = (f"{run.scores[key]:.2f}" for key in names)
+            cells.append([f"`{run.config}.yaml`", str(run.seed), *scores, _time(run, usual)])
+        parts.append(fill(f"{setting} Trained on {usual}.", 100, break_on_hyphens=False))
         parts.append(_table(["Config", "Seed", *names.values(), "Time"], cells))
     return "\n\n".join(parts)
 
@@ -143,6 +149,6 @@ def _comparisons(rows: Mapping[str, Row], records: Sequence[Record]) -> list[lis
 def _verdict(reported: float | None, gain: float, spread: float | None) -> str:
     if spread is not None and abs(gain) <= spread:
         return "smaller than the spread"
-    if reported is None:
+    if reported is None or spread is None:
         return ""
-    return "same order" if (gain > 0) == (reported > 0) else "opposite order"
+    return "same direction" if (gain > 0) == (reported > 0) else "opposite direction"
