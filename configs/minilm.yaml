@@ -1,6 +1,6 @@
-# Contextual vectors under BiDAF: the recipe of the reader squad2-minilm.
+# Contextual vectors under BiDAF, trained mostly on excerpts, which take half the time.
 #   tfbidaf-train --config minilm.yaml
-# Its score and time are in docs/performance.md.
+# minilm-documents.yaml goes on from it to the reader squad2-minilm.
 data:
   train: squad/v2.0:train
   dev: squad/v2.0:course

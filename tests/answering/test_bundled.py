@@ -11,7 +11,11 @@ from tfbidaf.storage import graphs, models
 from tfbidaf.storage.files import read_arrays
 from tfbidaf.training.keras_network import KerasNetwork
 
-RECIPES = {"squad1": "fast.yaml", "squad2": "fast-v2.yaml", "squad2-minilm": "minilm.yaml"}
+RECIPES = {
+    "squad1": "fast.yaml",
+    "squad2": "fast-v2.yaml",
+    "squad2-minilm": "minilm-documents.yaml",
+}
 
 
 @pytest.mark.parametrize("name", RECIPES)
@@ -86,9 +90,11 @@ def test_the_encoder_reads_odd_spellings_as_the_plain_ones(bundled_vectors):
     assert len({each["score"] for each in found}) == 1
 
 
-@pytest.mark.parametrize("name", ["squad1", "squad2"])
-def test_it_reads_text_as_it_comes(name, bundled_vectors):
+@pytest.mark.parametrize(
+    ("name", "least_score"), [("squad1", 0.3), ("squad2", 0.3), ("squad2-minilm", 0.15)]
+)
+def test_it_reads_text_as_it_comes(name, least_score, bundled_vectors):
     questions, contexts, wanted = zip(*REAL_TEXT, strict=True)
     answers = tfbidaf.load(name)(questions, contexts)
     assert tuple(answer["answer"] for answer in answers) == wanted
-    assert min(answer["score"] for answer in answers) > 0.3
+    assert min(answer["score"] for answer in answers) > least_score

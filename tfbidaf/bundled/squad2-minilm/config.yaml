@@ -1,4 +1,4 @@
-seed: 0
+seed: 1
 text:
   context_tokens: 256
   window_overlap: 64
@@ -63,21 +63,21 @@ model:
     no_answer: token
 optimizer:
   kind: adam
-  learning_rate: 0.0008
+  learning_rate: 0.0006
   beta_2: 0.99
   epsilon: 1.0e-08
   clip_norm: 1.0
   l2: 0.0
   weight_decay: 0.0
-  warmup_steps: 100
+  warmup_steps: 50
   halve_every: null
-  linear_decay: 0.5
+  linear_decay: 0.8
   ema_decay: 0.0
 training:
-  steps: 2400
+  steps: 900
   epochs: null
   batch_size: 32
-  rival_share: 0.1
+  rival_share: 0.25
   teacher_weight: 0.7
   borrowed_questions: 0.0
   evaluate_every: 1000000
@@ -89,10 +89,10 @@ training:
   replicas: auto
   strategy: auto
 augmentation:
-  typed_questions: 0.3
+  typed_questions: 0.35
   capitals: 0.0
-  surrounded: 0.04
-  excerpts: 0.8
+  surrounded: 0.25
+  excerpts: 0.25
   excerpt_tokens: 48
 abstention:
   threshold: null
