@@ -4,6 +4,9 @@
 extends: minilm.yaml
 start_from: runs/minilm
 seed: 1
+text:
+  mend_slips: true
+  word_prior: 0.5
 optimizer:
   learning_rate: 0.0006
   warmup_steps: 50

@@ -31,6 +31,7 @@ SEGMENTS = np.array([[0, 0, 0, 0, 1, 1, 1], [0, 0, 0, 1, 1, 0, 0]], np.int32)
 # The first three values at each real piece, as transformers 5 gives them.
 RECORDED = json.loads(Path(__file__).with_name("transformers-states.json").read_text())
 CONTEXTUAL = {
+    "text": {"mend_slips": True, "word_prior": 0.5},
     "vectors": {"trainable_words": 0},
     "model": {
         "embedding": {"contextual": {"adapter_rank": 2}, "projection": 4},
@@ -40,7 +41,7 @@ CONTEXTUAL = {
     "training": {"steps": 6, "rival_share": 0.5},
     "augmentation": {"typed_questions": 0.5, "surrounded": 0.3, "excerpts": 0.3},
 }
-ASKED = "Who kept bees?", "In 1902 Mira's bees kept zzz " + "far away. " * 100
+ASKED = "Who kpet bees?", "In 1902 Mira's bees kept zzz " + "far away. " * 100
 
 
 def keras_layer(transformer, **options):

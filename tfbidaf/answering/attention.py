@@ -39,7 +39,8 @@ def read_attention(member: Member, question: str, context: str, near: int) -> At
     cuts = windows.cut(len(passage.words), member.text)
     window = [each for each in cuts if each.start + each.owned_from <= token][-1]
     shown = slice(window.start, window.start + window.length)
-    outputs = member.network(member.describer.batch([passage.words[shown]], [asked.words]))
+    words = member.reads(asked.words, [passage.words])
+    outputs = member.network(member.describer.batch([passage.words[shown]], [words]))
     if "to_question" not in outputs:
         raise NoAttentionError("This model does not attend from the context to the question.")
     spans = _spans(passage)[shown]

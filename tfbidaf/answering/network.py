@@ -1,8 +1,10 @@
 """What a reader needs from a model."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol, Self
 
 from tfbidaf.config.schema import Config, TextConfig
+from tfbidaf.text.slips import mend_slips
 from tfbidaf.text.word_table import Arrays, WordDescriber
 from tfbidaf.vectors.vocabulary import Vocabulary
 
@@ -25,3 +27,9 @@ class Member(NamedTuple):
         characters = config.model.embedding.characters
         describer = WordDescriber(vocabulary.words, characters, vocabulary.pieces)
         return cls(network, describer, config.text, config.model.output.abstains)
+
+    def reads(self, question: list[str], passages: Sequence[list[str]]) -> list[str]:
+        """Returns the words that the model is given for those of the question."""
+        if not self.text.mend_slips:
+            return question
+        return mend_slips(question, passages, self.describer.rank)

@@ -7,6 +7,7 @@ import numpy as np
 
 from tfbidaf.answering.batching import Batching, in_batches
 from tfbidaf.answering.network import Member
+from tfbidaf.answering.word_prior import word_prior
 from tfbidaf.text import windows
 
 _BATCHING = Batching("windows", items=16, size=2048)  # Tokens. More would outgrow the CPU's caches.
@@ -28,6 +29,7 @@ def token_logits(
     end to end. Each token has those of the window that owns it. If the model can abstain, two
     more rows hold that window's log-odds of no answer.
     """
+    queries = [(member.reads(question, passages), passages) for question, passages in queries]
     rows = [
         _Row(number, question, passage, window)
         for number, (question, passages) in enumerate(queries)
@@ -51,4 +53,8 @@ def token_logits(
     parts: list[list[np.ndarray]] = [[] for _ in queries]
     for row, values in zip(rows, in_batches(run, rows, sizes, _BATCHING), strict=True):
         parts[row.query].append(values)
-    return [np.concatenate(own, axis=1) for own in parts]
+    found = [np.concatenate(own, axis=1) for own in parts]
+    if member.text.word_prior:
+        for logits, query in zip(found, queries, strict=True):
+            logits[:2] += word_prior(*query, member.text)
+    return found

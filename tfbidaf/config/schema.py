@@ -45,6 +45,8 @@ class TextConfig(Section):
     question_tokens: Positive = 30
     answer_tokens: Positive = 16
     decoding: Annotated[Literal["joint", "length_prior", "independent"], ANY_CASE] = "joint"
+    mend_slips: bool = False
+    word_prior: Annotated[float, Field(ge=0, le=10)] = 0.0
 
     @model_validator(mode="after")
     def _windows_hold_answers(self) -> Self:

@@ -7,7 +7,7 @@ import regex
 SLIP_SHARE = 1 / 3
 _PUNCTUATION = regex.compile(r"""[?!"“”]|[.,;:](?=\s|$)""")
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-_BESIDE = {
+BESIDE = {
     key: row[max(at - 1, 0) : at] + row[at + 1 : at + 2]
     for row in _ROWS
     for at, key in enumerate(row)
@@ -40,5 +40,5 @@ def _slip(word: str, draw: random.Random) -> str:
     at = draw.randrange(1, len(word) - 1)
     before, letter, after = word[:at], word[at], word[at + 1 :]
     dropped, doubled, swapped = after, 2 * letter + after, after[0] + letter + after[1:]
-    missed = draw.choice(_BESIDE.get(letter, letter)) + after
+    missed = draw.choice(BESIDE.get(letter, letter)) + after
     return before + draw.choice([dropped, doubled, swapped, missed])

@@ -23,8 +23,8 @@ class PieceCutter:
 
     def __init__(self, pieces: Pieces) -> None:
         self._is_cased = pieces.is_cased
-        self._ids = {piece: at for at, piece in enumerate(pieces.names)}
-        self._unknown, *markers = (self._ids[name] for name in MARKERS)
+        self.ids = {piece: at for at, piece in enumerate(pieces.names)}
+        self._unknown, *markers = (self.ids[name] for name in MARKERS)
         self.markers = np.array(markers, np.int32)
         self.cut = functools.lru_cache(2**15)(self._cut)
 
@@ -49,10 +49,10 @@ class PieceCutter:
         while begin < len(part) <= MOST_LETTERS:
             prefix = CONTINUES if begin else ""
             ends = range(len(part), begin, -1)
-            end = next((end for end in ends if prefix + part[begin:end] in self._ids), None)
+            end = next((end for end in ends if prefix + part[begin:end] in self.ids), None)
             if end is None:
                 return [self._unknown]
-            found.append(self._ids[prefix + part[begin:end]])
+            found.append(self.ids[prefix + part[begin:end]])
             begin = end
         return found or [self._unknown]
 

@@ -12,6 +12,7 @@ import numpy as np
 from tfbidaf.config.schema import CharactersConfig
 from tfbidaf.text.patterns import SENTENCE_ENDS
 from tfbidaf.text.pieces import PieceCutter, join_pieces
+from tfbidaf.text.slips import UNRANKED
 from tfbidaf.text.spelling import bare, plain
 from tfbidaf.vectors.vocabulary import UNKNOWN, Pieces
 
@@ -40,6 +41,10 @@ class WordDescriber:
 
     def knows(self, word: str) -> bool:
         return self.cutter.knows(word) if self.cutter else self.word_id(word) != UNKNOWN
+
+    def rank(self, word: str) -> int:
+        """The id of the whole word, which is lower for a commoner one, or else `UNRANKED`."""
+        return (self.cutter.ids if self.cutter else self._ids).get(word, UNRANKED)
 
     def table(self, words: Sequence[str]) -> Arrays:
         """Word i has row i + 1. `word_keys` are equal for words that match, whole or by stem."""
@@ -73,6 +78,10 @@ def word_ids(vocabulary: Sequence[str]) -> dict[str, int]:
     """A word of the vocabulary is also found by its plain spelling, which is how tokens come."""
     ids = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
     return {plain(word): at for word, at in ids.items() if not word.isascii()} | ids
+
+
+def stem(word: str) -> str:
+    return bare(word)[:STEM_LETTERS]
 
 
 def number(numbers: dict[str, int], words: Iterable[str]) -> list[int]:

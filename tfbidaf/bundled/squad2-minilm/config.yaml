@@ -5,6 +5,8 @@ text:
   question_tokens: 30
   answer_tokens: 30
   decoding: joint
+  mend_slips: true
+  word_prior: 0.5
 vectors:
   source: cross-encoder/ms-marco-MiniLM-L6-v2
   keep: 100000

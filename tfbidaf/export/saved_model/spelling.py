@@ -56,11 +56,19 @@ def usual_case(capitals: tf.Tensor, opens_sentence: tf.Tensor) -> tf.Tensor:
 
 def is_among(words: tf.Tensor, choices: Iterable[str]) -> tf.Tensor:
     """Searches sorted hashes, which unlike a lookup table need no setting up."""
-    listed, given = (
-        tf.strings.to_hash_bucket_fast(each, 2**63 - 1) for each in (sorted(choices), words)
-    )
-    listed = tf.sort(listed)
-    return tf.searchsorted(listed, given, "right") > tf.searchsorted(listed, given)
+    return contains(hashes(sorted(choices)), hashes(words))
+
+
+def hashes(words: tf.Tensor) -> tf.Tensor:
+    """They leave room in an int64 for an int32 to be added."""
+    return tf.strings.to_hash_bucket_fast(words, 2**62)
+
+
+def contains(listed: tf.Tensor, given: tf.Tensor) -> tf.Tensor:
+    """Whether each of the `given` numbers, of any shape, is in the vector `listed`."""
+    listed, flat = tf.sort(listed), tf.reshape(given, [-1])
+    found = tf.searchsorted(listed, flat, "right") > tf.searchsorted(listed, flat)
+    return tf.reshape(found, tf.shape(given))
 
 
 def decode(words: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -7,7 +7,9 @@ import tensorflow as tf
 
 from tfbidaf.config.schema import TextConfig
 from tfbidaf.export.saved_model import windows
+from tfbidaf.export.saved_model.slips import mend_slips
 from tfbidaf.export.saved_model.tokenizer import Tokens
+from tfbidaf.export.saved_model.word_prior import word_prior
 from tfbidaf.export.saved_model.word_table import WordDescriber
 from tfbidaf.model.inputs import model_inputs, padded_rows
 
@@ -35,6 +37,8 @@ class TokenLogits(NamedTuple):
 
 def token_logits(member: Member, tokens: Tokens, count: tf.Tensor) -> TokenLogits:
     """Reads each passage whose question has words. `tokens` starts with the `count` questions."""
+    if member.text.mend_slips:
+        tokens = mend_slips(tokens, count, member.describer.rank)
     words, indices = tf.unique(tokens.words)
     table, rows = member.describer(words), indices + 1
     lengths = tokens.splits[1:] - tokens.splits[:-1]
@@ -65,7 +69,10 @@ def token_logits(member: Member, tokens: Tokens, count: tf.Tensor) -> TokenLogit
 
     types = [tf.int32] + [tf.float32] * (4 if member.abstains else 2)
     places, start, end, *odds = collect(read_some, tf.size(cuts.start), _WINDOWS_AT_ONCE, types)
-    return TokenLogits(places, tf.stack([start, end]), tf.stack(odds) if odds else None)
+    logits = tf.stack([start, end])
+    if member.text.word_prior:
+        logits += tf.gather(word_prior(tokens, count, member.text), places)
+    return TokenLogits(places, logits, tf.stack(odds) if odds else None)
 
 
 def collect(

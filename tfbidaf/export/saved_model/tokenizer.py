@@ -5,7 +5,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from tfbidaf.export.saved_model.re2 import for_re2
-from tfbidaf.export.saved_model.spelling import is_among, plain, usual_case
+from tfbidaf.export.saved_model.spelling import hashes, is_among, plain, usual_case
 from tfbidaf.text import patterns
 
 
@@ -17,6 +17,10 @@ class Tokens(NamedTuple):
     ends: tf.Tensor  # [tokens], exclusive.
     blocks: tf.Tensor  # [tokens].
     splits: tf.Tensor  # [texts + 1]. Text i has the tokens splits[i] to splits[i + 1].
+
+    def texts(self) -> tf.Tensor:
+        """The text of each token."""
+        return tf.searchsorted(self.splits, tf.range(tf.size(self.words)), "right") - 1
 
 
 class Matches(NamedTuple):
@@ -64,6 +68,11 @@ def tokenize(texts: tf.Tensor) -> Tokens:
         blocks,
         tf.searchsorted(text, tf.range(tf.size(origins))),
     )
+
+
+def keys_within_pairs(words: tf.Tensor, texts: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
+    """Equal words get one key if their `texts` are one of `count` questions, or its passage."""
+    return hashes(words) + tf.cast(tf.where(texts < count, texts, texts - count), tf.int64)
 
 
 def _block_numbers(texts: tf.Tensor, origins: tf.Tensor, starts: tf.Tensor) -> tf.Tensor:
