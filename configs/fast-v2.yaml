@@ -1,8 +1,8 @@
-# Teaches squad1 to abstain, on SQuAD 2.0: the recipe of the reader squad2.
+# Teaches fast.yaml's model to abstain, on SQuAD 2.0: the recipe of the reader squad2-0.1.
 #   tfbidaf-train --config fast-v2.yaml
 # Its score and time are in docs/performance.md.
 extends: fast.yaml
-start_from: squad1
+start_from: squad1-0.1
 data:
   train: squad/v2.0:train
   dev: squad/v2.0:course

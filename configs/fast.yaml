@@ -1,4 +1,4 @@
-# A small model that passes Blundell & Li's F1 on a CPU, and the recipe of the reader squad1.
+# A small model that passes Blundell & Li's F1 on a CPU: the recipe of the reader squad1-0.1.
 #   tfbidaf-train --config fast.yaml
 # Its score and time are in docs/performance.md.
 data:

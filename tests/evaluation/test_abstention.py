@@ -103,7 +103,7 @@ def test_a_model_that_cannot_abstain_has_no_say_in_it():
     assert Reader([plain, alone], 0.5)("Who?", "Mira bees") == pytest.approx(wanted)
 
 
-def test_fine_tuning_teaches_a_reader_to_abstain(tmp_path, capsys, caplog):
+def test_fine_tuning_teaches_a_reader_to_abstain_or_to_stop(tmp_path, capsys, caplog):
     def printed(command, *arguments):
         capsys.readouterr()
         assert command.main(["--model", str(out), *map(str, arguments)]) == 0
@@ -137,3 +137,8 @@ def test_fine_tuning_teaches_a_reader_to_abstain(tmp_path, capsys, caplog):
         assert "from 0 to 1" in capsys.readouterr().err
     again = tfbidaf.train("finetune.yaml", **job, start_from=source, overrides=settings)
     assert again(questions, context) == reader(questions, context)
+
+    job |= {"out": tmp_path / "c", "overrides": {"model.output.no_answer": "never"}}
+    plain = tfbidaf.train("finetune.yaml", **job, start_from=out, max_steps=1)
+    assert (plain.abstains, plain(questions[1], context)["answer"]) == (False, "Mira")
+    assert RunFolder(job["out"]).best_weights().keys() == RunFolder(source).best_weights().keys()

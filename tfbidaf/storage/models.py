@@ -101,6 +101,12 @@ def find_model(name: Name) -> Path:
     return folder
 
 
+def as_in_first_release(folder: Path) -> Path:
+    """Returns the reader that had a bundled one's name in 0.1, and any other model as it is."""
+    first = BUNDLED / f"{folder.name}-0.1"
+    return first if folder.parent == BUNDLED and first.exists() else folder
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
     manifest = read_json(folder / MANIFEST)
     version = manifest.get("format_version") if isinstance(manifest, dict) else None

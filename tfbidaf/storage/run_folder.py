@@ -49,12 +49,12 @@ class RunFolder:
         return load_config(self.path / models.CONFIG, self.earlier_defaults())
 
     @property
-    def version(self) -> int:
-        return models.read_manifest(self.path)["format_version"]
+    def is_of_first_release(self) -> bool:
+        return models.read_manifest(self.path)["format_version"] < 3
 
     def earlier_defaults(self) -> dict[str, str]:
         """The settings that a run of an earlier format had, with no key to state them."""
-        return EARLIER_DEFAULTS if self.version < 3 else {}
+        return EARLIER_DEFAULTS if self.is_of_first_release else {}
 
     def create(self, config: Config, vocabulary: Vocabulary, inputs: str, report: Any) -> None:
         """`inputs` is a digest of the data and of the weights that the run starts from."""

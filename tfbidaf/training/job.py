@@ -15,6 +15,8 @@ from tfbidaf.storage import Name, models
 from tfbidaf.storage.run_folder import RunFolder
 from tfbidaf.training import settling
 
+_DROPS_VERIFIER = ("verifier", "never")
+
 
 @dataclasses.dataclass(frozen=True)
 class Job:
@@ -46,7 +48,11 @@ def define_job(
     settings = read_settings(config, {**(overrides or {}), **given})
     folder = Path(out).expanduser() if out else Path("runs", Path(config).stem)
     source = models.find_model(str(settings["start_from"])) if settings.get("start_from") else None
+    run = RunFolder(folder)
+    resumes = run.started and (folder / models.MANIFEST).exists()
     if source:
+        if resumes and run.is_of_first_release:
+            source = models.as_in_first_release(source)
         if folder.resolve() == source.resolve():
             raise TfbidafError("`out` is the model to start from. Choose another `out`.")
         if models.member_folders(source) != [source]:
@@ -69,7 +75,7 @@ def define_job(
         resolved = changed(resolved, {"vectors.source": str(path.absolute())})
     resolved = with_code(resolved, code)
     keys = settling.open_keys(resolved, settings)
-    if (run := RunFolder(folder)).started and (folder / models.MANIFEST).exists():
+    if resumes:
         resumed = settling.settle_like(resolved, keys.union(run.earlier_defaults()), run.config())
         return Job(resumed, folder, source, vectors)
     return Job(resolved, folder, source, vectors, keys)
@@ -89,9 +95,11 @@ def _inherit(source: Config, settings: dict[str, Any], name: str) -> Config:
 
 
 def _shapes(key: str, source: Config, config: Config) -> bool:
-    """Whether a change of `key` would leave the weights of `source` without a place."""
+    """Whether a change of `key` would leave weights of `source` without a place, unasked."""
     if key == "vectors.source":
         return not (source.vectors.source and config.vectors.source)
+    if key == "model.output.no_answer":
+        return (source.model.output.no_answer, config.model.output.no_answer) != _DROPS_VERIFIER
     if key in ("text.context_tokens", "text.question_tokens"):
         return source.model.attention.full == "linear"  # Its map has a weight for each position.
     return not key.startswith(("text.", "model.dropout", "model.embedding.contextual.int8"))

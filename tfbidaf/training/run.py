@@ -52,10 +52,11 @@ def train(
         stored = StoredModel(folder.path, config, vocabulary, get_weights(fresh_model))
         own_graph.write_graph(fresh_model, stored)
     first_weights = None
-    if source:  # It may lack a verifier.
+    if source:  # Either model may lack the other's verifier.
         fresh = get_weights(model)
-        set_weights(model, fresh | source.weights)
-        first_weights = fresh | _silent_verifier(fresh) | source.weights
+        taken = {name: source.weights[name] for name in fresh if name in source.weights}
+        set_weights(model, fresh | taken)
+        first_weights = fresh | _silent_verifier(fresh) | taken
 
     def evaluate(weights: Arrays, step: int) -> Scores:
         network = _network(StoredModel(folder.path, config, vocabulary, dict(weights)), step)

@@ -9,7 +9,7 @@ from typing import Any
 from tfbidaf.config.code import fingerprint
 from tfbidaf.config.comparison import differences, identity, with_later_keys
 from tfbidaf.errors import TfbidafError
-from tfbidaf.storage import files
+from tfbidaf.storage import files, models
 from tfbidaf.storage.run_folder import EARLIER_DEFAULTS
 from tfbidaf.tuning.plan import Plan
 
@@ -67,13 +67,17 @@ class TuningFolder:
             )
 
     def resumed(self, plan: Plan) -> Plan:
-        """A search that began before a setting had its key goes on as it began."""
+        """A search that release 0.1 began goes on with its defaults and its bundled readers."""
         stored = (
             files.read_json(self.path / MANIFEST).get("definition", {}) if self.started else None
         )
         if stored is None or EARLIER_DEFAULTS.keys() <= stored.keys():
             return plan
-        return dataclasses.replace(plan, given=plan.given | EARLIER_DEFAULTS)
+        given = plan.given | EARLIER_DEFAULTS
+        source = plan.trial_job({}, plan.out).start_from
+        if source and (first := models.as_in_first_release(source)) != source:
+            given["start_from"] = first.name
+        return dataclasses.replace(plan, given=given)
 
     def run_folder(self, trial: str) -> Path:
         return self.path / "trials" / trial

@@ -51,7 +51,7 @@ class Preparer:
         teacher = find_teacher(names) if names else None
         whole = self.data(job.config)
         config = settling.settle(job.config, job.open_keys, whole.train)
-        is_old = folder.started and folder.version < 3
+        is_old = folder.started and folder.is_of_first_release
         split = (
             config.data,
             config.model.output.abstains,
