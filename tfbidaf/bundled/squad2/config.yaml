@@ -1,10 +1,12 @@
-seed: 0
+seed: 1
 text:
   context_tokens: 256
   window_overlap: 64
   question_tokens: 24
-  answer_tokens: 16
+  answer_tokens: 30
   decoding: joint
+  mend_slips: true
+  word_prior: 0.5
 vectors:
   source: sentence-transformers/all-MiniLM-L6-v2
   keep: 100000
@@ -20,6 +22,7 @@ model:
   - output
   recurrence: lstm
   embedding:
+    contextual: null
     characters:
       per_word: 12
       lowercase: false
@@ -36,9 +39,13 @@ model:
     aligned_question: false
     highways: 1
   encoder:
+    layer: null
+    options: null
     layers: 1
     shared: true
   attention:
+    layer: null
+    options: null
     kind: bidaf
     query_to_context: max
     self_merge: null
@@ -48,16 +55,21 @@ model:
     project: true
     question_summary: true
   modeling:
+    layer: null
+    options: null
     gated_self_attention: false
     self_attention: true
     dense: false
+    self_matching: null
     layers: 1
   output:
+    layer: null
+    options: null
     kind: chained
     no_answer: verifier
 optimizer:
   kind: adam
-  learning_rate: 0.003
+  learning_rate: 0.0025
   beta_2: 0.99
   epsilon: 1.0e-08
   clip_norm: 5.0
@@ -65,20 +77,29 @@ optimizer:
   weight_decay: 0.05
   warmup_steps: 100
   halve_every: null
-  linear_decay: 0.7
+  linear_decay: 0.8
   ema_decay: 0.0
 training:
   steps: null
-  epochs: 2.5
+  epochs: 2.0
   batch_size: 48
-  rival_share: 0.08
+  rival_share: 0.1
+  teacher_weight: 0.7
+  borrowed_questions: 0.0
   evaluate_every: 1000000
   keep_best: f1
   patience: null
   checkpoint_every: 250
   precision: auto
+  compile: auto
   replicas: auto
   strategy: auto
+augmentation:
+  typed_questions: 0.3
+  capitals: 0.05
+  surrounded: 0.08
+  excerpts: 0.15
+  excerpt_tokens: 48
 abstention:
   threshold: null
   unanswerable_share: 0.5
