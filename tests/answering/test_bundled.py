@@ -1,4 +1,4 @@
-"""The bundled readers. `squad1` is also a stored model of format version 1."""
+"""The bundled readers. Those of release 0.1 are also stored models of formats 1 and 2."""
 
 import pytest
 
@@ -12,8 +12,10 @@ from tfbidaf.storage.files import read_arrays
 from tfbidaf.training.keras_network import KerasNetwork
 
 RECIPES = {
-    "squad1": "fast.yaml",
-    "squad2": "fast-v2.yaml",
+    "squad1-0.1": "fast.yaml",
+    "squad2-0.1": "fast-v2.yaml",
+    "squad1": "fast-documents.yaml",
+    "squad2": "fast-v2-documents.yaml",
     "squad2-minilm": "minilm-documents.yaml",
 }
 
@@ -98,3 +100,12 @@ def test_it_reads_text_as_it_comes(name, least_score, bundled_vectors):
     answers = tfbidaf.load(name)(questions, contexts)
     assert tuple(answer["answer"] for answer in answers) == wanted
     assert min(answer["score"] for answer in answers) > least_score
+
+
+@pytest.mark.parametrize("name", ["squad1", "squad2", "squad2-minilm"])
+def test_a_slip_changes_nothing(name, bundled_vectors):
+    meant, typed = tfbidaf.load(name)(
+        ["who founded the orchestra", "who fuonded the orcestra"], FOUNDERS
+    )
+    assert typed == pytest.approx(meant, abs=1e-5)
+    assert typed["answer"] == "Oda Fenwick"
