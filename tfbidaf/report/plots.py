@@ -70,6 +70,7 @@ def learning_curves(outcomes: Sequence[Outcome]) -> Markup:
             panel.plot(*points, marker=marker, color=f"C{number}", linewidth=1)
         panel.set(xlabel="Examples seen", ylabel=label)
         panel.xaxis.set_major_formatter(EngFormatter(sep=""))
+        panel.set_visible(any(key in row for outcome in outcomes for row in outcome.history))
     return _svg(figure, outcomes, [bool(outcome.history) for outcome in outcomes])
 
 
