@@ -12,14 +12,15 @@ from tfbidaf.export.saved_model.word_table import stems
 def word_prior(tokens: Tokens, count: tf.Tensor, text: TextConfig) -> tf.Tensor:
     """Returns what to add to the logits of each token. The `count` questions come first."""
     words, indices = tf.unique(tokens.words)
-    keys = keys_within_pairs(tf.gather(stems(bare(words)), indices), tokens.texts(), count)
+    texts = tokens.texts()
+    keys = keys_within_pairs(tf.gather(stems(bare(words)), indices), texts, count)
     asked, size = tokens.splits[count], tf.size(keys)
     places = tf.cast(tf.where(contains(keys[:asked], keys[asked:]))[:, 0], tf.int32) + asked
     stem = tf.unique(tf.gather(keys, places)).idx
     order = tf.argsort(stem, stable=True)
     places, stem = tf.gather(places, order), tf.gather(stem, order)
 
-    passage = tf.gather(tokens.texts(), places)
+    passage = tf.gather(texts, places)
     first, last = tf.gather(tokens.splits, passage), tf.gather(tokens.splits, passage + 1)
     ends = tf.minimum(places + REACH + 1, last)
     follows = stem == tf.pad(stem, [[1, 0]], constant_values=-1)[:-1]
