@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
+from tokenizers import BertWordPieceTokenizer
 
 from tfbidaf.answering.network import Member
 from tfbidaf.config.loading import merge, shipped_folder, validate
@@ -197,6 +198,15 @@ def write_encoder(folder, kind="bert", positions=64, **head):
     (folder / "vocab.txt").write_text("\n".join(PIECES) + "\n")
     arrays = {name: weight.astype(np.float32) for name, weight in weights.items()}
     safetensors.numpy.save_file(arrays, folder / "model.safetensors", {"format": "pt"})
+    return folder
+
+
+def write_teacher(folder, has_head=True):
+    """A tiny extractive reader in transformers' format."""
+    head = {"qa_outputs.weight": (2, 8), "qa_outputs.bias": (2,)} if has_head else {}
+    write_encoder(folder, **head)
+    ids = {piece: at for at, piece in enumerate(PIECES)}
+    BertWordPieceTokenizer(ids).save(str(folder / "tokenizer.json"))
     return folder
 
 

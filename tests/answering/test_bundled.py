@@ -14,8 +14,8 @@ from tfbidaf.training.keras_network import KerasNetwork
 RECIPES = {
     "squad1-0.1": "fast.yaml",
     "squad2-0.1": "fast-v2.yaml",
-    "squad1": "fast-documents.yaml",
-    "squad2": "fast-v2-documents.yaml",
+    "squad1": "fast-taught.yaml",
+    "squad2": "fast-v2-taught.yaml",
     "squad2-minilm": "minilm-documents.yaml",
 }
 

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
-from support import PIECES, TINY, keepers, tiny_config, write_encoder, write_json
-from tokenizers import BertWordPieceTokenizer
+from support import TINY, keepers, tiny_config, write_json, write_teacher
 
 import tfbidaf
 from tfbidaf.answering.distributions import Distribution, log_softmax
@@ -128,12 +127,8 @@ def test_a_student_learns_from_an_ensemble_without_any_label(bundled_vectors, tm
 
 
 def test_a_span_head_reaches_every_token_of_a_long_passage(tmp_path):
-    head = {"qa_outputs.weight": (2, 8), "qa_outputs.bias": (2,)}
-    for name, weights in {"reader": head, "plain": {}}.items():
-        ids = {piece: at for at, piece in enumerate(PIECES)}
-        BertWordPieceTokenizer(ids).save(
-            str(write_encoder(tmp_path / name, **weights) / "tokenizer.json")
-        )
+    write_teacher(tmp_path / "reader")
+    write_teacher(tmp_path / "plain", has_head=False)
     example = Example("long", "Mira keeps bees in 1902. " * 30, "Who keeps bees? " * 9)
     [belief] = find_teacher(str(tmp_path / "reader")).open()([example])
     assert belief.tokens.shape == (2, 180)

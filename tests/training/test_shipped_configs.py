@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import CONFIGS, TINY, doubters, keepers, write_encoder, write_json
+from support import CONFIGS, TINY, doubters, keepers, write_encoder, write_json, write_teacher
 
 import tfbidaf
 from tfbidaf.answering.network import Member
@@ -32,6 +32,8 @@ def test_it_takes_a_step_saves_reloads_and_predicts(name, tmp_path):
     if config.model.embedding.contextual:
         data["vectors"] = write_encoder(tmp_path / "encoder")
         changes["model.embedding.contextual.int8"] = False
+    if config.training.teacher:
+        changes["training.teacher"] = str(write_teacher(tmp_path / "teacher"))
     trained = tfbidaf.train(name, **data, out=tmp_path / "run", max_steps=1, overrides=changes)
 
     folder = RunFolder(tmp_path / "run")

@@ -1,4 +1,4 @@
-seed: 1
+seed: 3
 text:
   context_tokens: 256
   window_overlap: 64
@@ -69,7 +69,7 @@ model:
     no_answer: verifier
 optimizer:
   kind: adam
-  learning_rate: 0.0025
+  learning_rate: 0.002
   beta_2: 0.99
   epsilon: 1.0e-08
   clip_norm: 5.0
@@ -77,7 +77,7 @@ optimizer:
   weight_decay: 0.05
   warmup_steps: 100
   halve_every: null
-  linear_decay: 0.8
+  linear_decay: 0.9
   ema_decay: 0.0
 training:
   steps: null

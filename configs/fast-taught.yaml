@@ -1,5 +1,5 @@
 # Trains squad2 further without its verifier, on SQuAD 1.1: the recipe of the reader squad1.
-#   tfbidaf-train --config fast-documents.yaml
+#   tfbidaf-train --config fast-taught.yaml
 # Its score and time are in docs/performance.md.
 extends: fast.yaml
 start_from: squad2
@@ -15,6 +15,7 @@ optimizer:
   linear_decay: 0.9
 training:
   epochs: 0.8
+  teacher: deepset/tinyroberta-squad2
 augmentation:
   typed_questions: 0.25
   capitals: 0.05
