@@ -1,7 +1,6 @@
-# minilm.yaml's model with fewer adapters, on SQuAD 1.1, for under 19 minutes on two cores
-# that have bfloat16.
+# minilm.yaml's model with fewer adapters, on SQuAD 1.1 and a short schedule.
 #   tfbidaf-train --config minilm-short.yaml
-# Its score and time, and the processor, are in docs/performance.md.
+# Its score and time are in docs/performance.md.
 extends: minilm.yaml
 data:
   train: squad/v1.1:train
