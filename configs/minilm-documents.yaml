@@ -1,6 +1,6 @@
-# Trains minilm.yaml's model further, on passages among other text: the recipe of squad2-minilm.
+# Trains minilm.yaml's model further, on passages among other text.
 #   tfbidaf-train --config minilm.yaml && tfbidaf-train --config minilm-documents.yaml
-# Its score and time are in docs/performance.md.
+# minilm-taught.yaml goes on from it to the reader squad2-minilm.
 extends: minilm.yaml
 start_from: runs/minilm
 seed: 1
