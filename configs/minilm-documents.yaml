@@ -1,6 +1,6 @@
-# Trains minilm.yaml's model further, on passages among other text.
+# Trains minilm.yaml's model further, on passages among other text: the recipe of squad2-minilm.
 #   tfbidaf-train --config minilm.yaml && tfbidaf-train --config minilm-documents.yaml
-# minilm-taught.yaml goes on from it to the reader squad2-minilm.
+# Its score and time are in docs/performance.md.
 extends: minilm.yaml
 start_from: runs/minilm
 seed: 1

@@ -1,4 +1,4 @@
-# Trains minilm-documents.yaml's model further, with a teacher: the recipe of squad2-minilm.
+# Trains minilm-documents.yaml's model further, with a teacher.
 #   tfbidaf-train --config minilm-documents.yaml && tfbidaf-train --config minilm-taught.yaml
 # Its score and time are in docs/performance.md.
 extends: minilm-documents.yaml

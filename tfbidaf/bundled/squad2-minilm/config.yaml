@@ -1,4 +1,4 @@
-seed: 2
+seed: 1
 text:
   context_tokens: 256
   window_overlap: 64
@@ -76,10 +76,10 @@ optimizer:
   linear_decay: 0.8
   ema_decay: 0.0
 training:
-  steps: 1200
+  steps: 900
   epochs: null
   batch_size: 32
-  rival_share: 0.2
+  rival_share: 0.25
   teacher_weight: 0.7
   borrowed_questions: 0.0
   evaluate_every: 1000000
@@ -91,10 +91,10 @@ training:
   replicas: auto
   strategy: auto
 augmentation:
-  typed_questions: 0.3
+  typed_questions: 0.35
   capitals: 0.0
-  surrounded: 0.1
-  excerpts: 0.6
+  surrounded: 0.25
+  excerpts: 0.25
   excerpt_tokens: 48
 abstention:
   threshold: null
