@@ -114,8 +114,8 @@ def test_a_student_learns_from_an_ensemble_without_any_label(bundled_vectors, tm
         out=tmp_path / "run",
         overrides={
             "training.teacher": teachers,
-            "training.steps": 60,
-            "training.evaluate_every": 60,
+            "training.steps": 250,
+            "training.evaluate_every": 250,
         },
     )
     student, teacher = tfbidaf.load(tmp_path / "run"), tfbidaf.load("squad1")
