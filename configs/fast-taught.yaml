@@ -8,6 +8,7 @@ text:
   answer_tokens: 30
   mend_slips: true
   word_prior: 0.5
+  paragraph_tokens: 64
 model:
   output: {no_answer: never}
 optimizer:

@@ -8,6 +8,7 @@ text:
   answer_tokens: 30
   mend_slips: true
   word_prior: 0.5
+  paragraph_tokens: 64
 optimizer:
   learning_rate: 0.0025
   linear_decay: 0.8

@@ -7,6 +7,7 @@ seed: 1
 text:
   mend_slips: true
   word_prior: 0.5
+  paragraph_tokens: 64
 optimizer:
   learning_rate: 0.0006
   warmup_steps: 50

@@ -31,7 +31,7 @@ SEGMENTS = np.array([[0, 0, 0, 0, 1, 1, 1], [0, 0, 0, 1, 1, 0, 0]], np.int32)
 # The first three values at each real piece, as transformers 5 gives them.
 RECORDED = json.loads(Path(__file__).with_name("transformers-states.json").read_text())
 CONTEXTUAL = {
-    "text": {"mend_slips": True, "word_prior": 0.5},
+    "text": {"mend_slips": True, "word_prior": 0.5, "paragraph_tokens": 3},
     "vectors": {"trainable_words": 0},
     "model": {
         "embedding": {"contextual": {"adapter_rank": 2}, "projection": 4},

@@ -36,7 +36,7 @@ def read_attention(member: Member, question: str, context: str, near: int) -> At
     if not (asked.words and passage.words):
         raise NoAttentionError("The question or the context is empty, so nothing is attended to.")
     token = np.searchsorted(passage.starts, near)
-    cuts = windows.cut(len(passage.words), member.text)
+    cuts = windows.for_answering(passage, member.text)
     window = [each for each in cuts if each.start + each.owned_from <= token][-1]
     shown = slice(window.start, window.start + window.length)
     words = member.reads(asked.words, [passage.words])

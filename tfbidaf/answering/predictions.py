@@ -53,16 +53,16 @@ def predict(members: Sequence[Member], queries: Sequence[Query], k: int) -> list
 
     def run(batch: list[Query]) -> list[Prediction]:
         texts = [(tokenize(q.question), [*map(tokens_of, q.passages)]) for q in batch]
-        words = {
-            at: (question.words, [passage.words for passage in passages])
+        readable = {
+            at: (question, passages)
             for at, (question, passages) in enumerate(texts)
             if question.words and any(passage.words for passage in passages)
         }
-        logits = [token_logits(member, list(words.values())) for member in members]
+        logits = [token_logits(member, list(readable.values())) for member in members]
         with np.errstate(invalid="ignore"):
             found = {
                 at: _decode(members, average([*map(normalise, own)]), texts[at][1], batch[at], k)
-                for at, *own in zip(words, *logits, strict=True)
+                for at, *own in zip(readable, *logits, strict=True)
             }
         return [found.get(at) or _nothing(members, query) for at, query in enumerate(batch)]
 

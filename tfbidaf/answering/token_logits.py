@@ -9,6 +9,7 @@ from tfbidaf.answering.batching import Batching, in_batches
 from tfbidaf.answering.network import Member
 from tfbidaf.answering.word_prior import word_prior
 from tfbidaf.text import windows
+from tfbidaf.text.tokenizer import Tokens
 
 _BATCHING = Batching("windows", items=16, size=2048)  # Tokens. More would outgrow the CPU's caches.
 
@@ -21,20 +22,21 @@ class _Row(NamedTuple):
 
 
 def token_logits(
-    member: Member, queries: Sequence[tuple[list[str], list[list[str]]]]
+    member: Member, queries: Sequence[tuple[Tokens, Sequence[Tokens]]]
 ) -> list[np.ndarray]:
-    """Takes the words of each question and of its passages, none of the questions empty.
+    """Takes each question and its passages, none of the questions empty.
 
     Returns for each question `[2, tokens]` logits, for the start and the end, over its passages
     end to end. Each token has those of the window that owns it. If the model can abstain, two
     more rows hold that window's log-odds of no answer.
     """
-    queries = [(member.reads(question, passages), passages) for question, passages in queries]
+    texts = [[passage.words for passage in passages] for _, passages in queries]
+    asked = [member.reads(query[0].words, text) for query, text in zip(queries, texts, strict=True)]
     rows = [
-        _Row(number, question, passage, window)
-        for number, (question, passages) in enumerate(queries)
+        _Row(number, asked[number], passage.words, window)
+        for number, (_, passages) in enumerate(queries)
         for passage in passages
-        for window in windows.cut(len(passage), member.text)
+        for window in windows.for_answering(passage, member.text)
     ]
 
     def run(batch: list[_Row]) -> list[np.ndarray]:
@@ -55,6 +57,6 @@ def token_logits(
         parts[row.query].append(values)
     found = [np.concatenate(own, axis=1) for own in parts]
     if member.text.word_prior:
-        for logits, query in zip(found, queries, strict=True):
-            logits[:2] += word_prior(*query, member.text)
+        for logits, question, text in zip(found, asked, texts, strict=True):
+            logits[:2] += word_prior(question, text, member.text)
     return found

@@ -47,6 +47,7 @@ class TextConfig(Section):
     decoding: Annotated[Literal["joint", "length_prior", "independent"], ANY_CASE] = "joint"
     mend_slips: bool = False
     word_prior: Annotated[float, Field(ge=0, le=10)] = 0.0
+    paragraph_tokens: Positive | None = None
 
     @model_validator(mode="after")
     def _windows_hold_answers(self) -> Self:

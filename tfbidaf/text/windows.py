@@ -1,9 +1,16 @@
 """Cuts a passage into overlapping windows, each at most `context_tokens` long."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from tfbidaf.config.schema import TextConfig
+from tfbidaf.text.patterns import SENTENCE_ENDS
+from tfbidaf.text.tokenizer import Tokens
+
+_SENTENCE_ENDS = frozenset(SENTENCE_ENDS)
 
 
 class Window(NamedTuple):
@@ -28,3 +35,23 @@ def cut(tokens: int, config: TextConfig) -> list[Window]:
         owned_to = length if place == count - 1 else stride + overlap // 2
         windows.append(Window(place * stride, length, overlap // 2 if place else 0, owned_to))
     return windows
+
+
+def for_answering(passage: Tokens, config: TextConfig) -> list[Window]:
+    """Cuts each section on its own, since a model reads best what begins where a paragraph does."""
+    bounds = [0, *_section_ends(passage, config), len(passage.words)]
+    return [
+        window._replace(start=begin + window.start)
+        for begin, end in pairwise(bounds)
+        for window in cut(end - begin, config)
+    ]
+
+
+def _section_ends(passage: Tokens, config: TextConfig) -> list[int]:
+    """Short blocks, such as headings, stay with what follows, and so does a list's lead-in."""
+    least, total = config.paragraph_tokens, len(passage.words)
+    if least is None or total <= config.context_tokens:
+        return []
+    ends = np.flatnonzero(np.diff(passage.blocks)) + 1
+    ends = ends[(np.diff(ends, prepend=0) >= least) & (total - ends >= least)]
+    return [end for end in ends.tolist() if passage.words[end - 1] in _SENTENCE_ENDS]

@@ -70,8 +70,8 @@ def _open_ours(folder: Path) -> Teach:
     member = Member.of(OnnxNetwork(stored), stored.config, stored.vocabulary)
 
     def teach(examples: Sequence[Example]) -> list[Distribution]:
-        words = functools.cache(lambda text: tokenize(text).words)
-        queries = [(words(example.question), [words(example.context)]) for example in examples]
+        tokens = functools.cache(tokenize)
+        queries = [(tokens(example.question), [tokens(example.context)]) for example in examples]
         return [normalise(logits) for logits in token_logits(member, queries)]
 
     return teach

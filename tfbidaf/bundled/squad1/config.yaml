@@ -7,6 +7,7 @@ text:
   decoding: joint
   mend_slips: true
   word_prior: 0.5
+  paragraph_tokens: 64
 vectors:
   source: sentence-transformers/all-MiniLM-L6-v2
   keep: 100000

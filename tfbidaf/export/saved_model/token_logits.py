@@ -42,16 +42,14 @@ def token_logits(member: Member, tokens: Tokens, count: tf.Tensor) -> TokenLogit
     words, indices = tf.unique(tokens.words)
     table, rows = member.describer(words), indices + 1
     lengths = tokens.splits[1:] - tokens.splits[:-1]
-    asked = tf.cast(lengths[:count] > 0, tf.int32)
-    cuts = windows.cut(lengths[count:] * asked, member.text)
+    cuts = windows.cut(tokens, count, member.text)
 
     def read_some(first: tf.Tensor) -> list[tf.Tensor]:
         some = windows.Windows(*(column[first : first + _WINDOWS_AT_ONCE] for column in cuts))
-        starts = tf.gather(tokens.splits, some.passage + count) + some.start
         question_starts = tf.gather(tokens.splits, some.passage)
         question_lengths = tf.gather(lengths, some.passage)
         width = tf.reduce_max(some.length)
-        context = padded_rows(rows, starts, some.length, width)
+        context = padded_rows(rows, some.start, some.length, width)
         question = padded_rows(
             rows, question_starts, question_lengths, tf.reduce_max(question_lengths)
         )
@@ -61,7 +59,7 @@ def token_logits(member: Member, tokens: Tokens, count: tf.Tensor) -> TokenLogit
             (columns >= tf.expand_dims(some.owned_from, 1))
             & (columns < tf.expand_dims(some.owned_to, 1))
         )
-        places = tf.expand_dims(starts, 1) + columns
+        places = tf.expand_dims(some.start, 1) + columns
         found = [tf.gather_nd(each, owned) for each in (places, outputs["start"], outputs["end"])]
         if member.abstains:
             found += tf.unstack(tf.gather(outputs["no_answer"], owned[:, 0]), 2, axis=1)
