@@ -13,7 +13,7 @@ from tfbidaf.evaluation import scoring
 def main(arguments: common.Arguments) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default="squad/v1.1:validation", help="data with titles")
-    parser.add_argument("--questions", type=common.positive, default=300)
+    parser.add_argument("--questions", type=common.positive, default=1000)
     common.add_model_options(parser)
     options = parser.parse_args(arguments)
     examples = read_examples(options.data)
