@@ -26,7 +26,7 @@ def test_only_a_long_run_is_compiled_and_split():
 
 
 def test_a_wide_model_takes_its_batch_in_parts():
-    assert [fitted(8000, size).passes for size in (64, 200, 330)] == [1, 2, 3]
+    assert [fitted(8000, size).passes for size in (64, 330, 500)] == [1, 2, 3]
 
 
 def test_a_tensorflow_without_xla_still_trains(monkeypatch):

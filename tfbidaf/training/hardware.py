@@ -19,7 +19,7 @@ from tfbidaf.training.distributed.cluster import find_place
 from tfbidaf.training.distributed.workers import Workers
 
 _LEAST_ROWS_PER_CORE = 8
-_ROWS_TIMES_UNITS_PER_PASS = 6_500
+_ROWS_TIMES_UNITS_PER_PASS = 10_000  # More takes more memory, and is no faster.
 _MOST_CPU_REPLICAS = 4  # Each compiles its own copy of the step.
 # Work is counted as padded tokens times the square of the hidden size.
 _WORK_THAT_REPAYS_COMPILING = 4e9
