@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -33,6 +34,7 @@ def fake_run(tmp_path, name, f1, steps, total=10_570, **changes):
     folder.create(config, Vocabulary([""], np.zeros((1, 100), "f4"), 0), "", {})
     scores = {"step": steps, "exact": 1, "f1": f1, "total": total}
     folder.save_best({}, scores)
+    folder.append_history({**scores, "step": steps // 2, "f1": f1 / 2, "seconds": 60})
     folder.append_history({**scores, "seconds": 120})
     folder.note_hardware("an abacus")
 
@@ -65,12 +67,14 @@ def test_only_a_whole_unchanged_run_counts_as_a_reproduction(tmp_path):
     fake_run(tmp_path, "bl-h100+seed0", 75, 10_000)
     fake_run(tmp_path, "bl-h150+seed0", 50, 500)
     fake_run(tmp_path, "bl-ema+seed0", 99, 10_000, total=5)
+    fake_run(tmp_path, "fiore-baseline+seed0", 55, 15_625, total=6078)
     scores = {"best": (60, 61), "bl-no-highway": (60.5, 61.1), "bl-no-modeling": (40, 41)}
     for name, pair in scores.items():
         for seed, f1 in enumerate(pair):
             fake_run(tmp_path, f"{name}+{seed}", f1, 9, **{"training.steps": 9, "seed": seed})
     page = reproduce(tmp_path, "--page-only")
     assert cells(page, "bl-h100")[0][3:] == ["EM 65.601, F1 75.713", "EM 1.00, F1 75.00"]
+    assert cells(page, "fiore-baseline")[0][4] == "EM 1.00, F1 55.00, with other vectors"
     assert "seed 0: 1,000,000 examples in 2 min on an abacus. Scored on 10,570 questions." in page
     assert {cells(page, name)[0][4] for name in ("bl-h150", "bl-ema", *scores)} == {"not run"}
     assert "50,000 examples, scored on 10,570 questions, stopped at step 500 of 10,000." in page
@@ -83,6 +87,21 @@ def test_only_a_whole_unchanged_run_counts_as_a_reproduction(tmp_path):
         "smaller than the spread",
     ]
     assert cells(page, "bl-no-modeling")[-1][3:] == ["-21.28", "-20.00", "1.00", "same direction"]
+
+
+def test_the_curves_are_kept_and_drawn_again_without_the_run_folders(tmp_path):
+    fake_run(tmp_path, "bl-h100+short", 50, 8, **{"training.steps": 8})
+    assert "curves.png" not in reproduce(tmp_path, "--page-only")
+    fake_run(tmp_path, "bl-h100+seed0", 75, 10_000)
+    assert "(results/curves.png)" in reproduce(tmp_path, "--page-only")
+    kept = json.loads((tmp_path / "results/runs.json").read_text())
+    assert kept["bl-h100+seed0"]["curve"] == [[500_000, 37.5], [1_000_000, 75]]
+    plot = tmp_path / "results/curves.png"
+    first = plot.read_bytes()
+    plot.unlink()
+    shutil.rmtree(tmp_path / "runs")
+    reproduce(tmp_path, "--page-only")
+    assert plot.read_bytes() == first
 
 
 def test_it_trains_a_row(tmp_path):

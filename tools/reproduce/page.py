@@ -1,4 +1,4 @@
-"""Writes the results page. Only a whole, unchanged run stands beside a reported score."""
+"""Writes the results page. Only a whole run of a config stands beside a reported score."""
 
 import statistics
 from collections import defaultdict
@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Template
 from textwrap import fill
+from urllib.parse import quote
 
+from curves import draw_curves, plotted
 from records import Record
 from rows import Row
 from tabulate import tabulate
@@ -25,6 +27,7 @@ def write_page(path: Path, rows: Mapping[str, Row], records: Sequence[Record]) -
     text = Template(Path(__file__).with_name("page.md").read_text("utf-8")).substitute(
         blundell_li=blundell_li,
         fiore=fiore,
+        curves=_curves(path, rows, plotted(records)),
         reduced=_reduced(others) or "Not run.",
         comparisons=_table(
             ["Config", "Against", "Score", "Reported gain", "Our gain", "Seed spread", "Verdict"],
@@ -32,6 +35,13 @@ def write_page(path: Path, rows: Mapping[str, Row], records: Sequence[Record]) -
         ),
     )
     path.write_text(text, "utf-8")
+
+
+def _curves(page: Path, rows: Mapping[str, Row], records: Sequence[Record]) -> str:
+    if not records:
+        return "Not run."
+    draw_curves(page.with_suffix("") / "curves.png", rows, records)
+    return f"![F1 on dev against the examples seen, for each run]({quote(page.stem)}/curves.png)"
 
 
 def _table(headers: list[str], cells: list[list[str]]) -> str:
@@ -77,7 +87,8 @@ def _budget(record: Record) -> str:
 
 
 def _row_cells(row: Row, runs: Sequence[Record]) -> list[str]:
-    ours = "; ".join(_scores(run.scores) for run in runs) or "not run"
+    marked = (_scores(r.scores) + ", with other vectors" * ("vectors" in r.changes) for r in runs)
+    ours = "; ".join(marked) or "not run"
     reported = row.reported if isinstance(row.reported, str) else _scores(row.reported, "g")
     return [row.source, row.name, f"`{row.config}.yaml`", reported, ours]
 

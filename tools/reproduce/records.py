@@ -1,6 +1,7 @@
 """What the page needs from each run folder. A JSON file keeps it, since folders are not shipped."""
 
 import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,10 @@ _REPORTS = {False: (10_570, 100), True: (6_078, 300)}
 
 @dataclasses.dataclass(frozen=True)
 class Record:
-    """`changes` are the settings that differ from the row's config, apart from its `sources`."""
+    """`changes` are the settings that differ from the row's config, apart from its `sources`.
+
+    `curve` holds the examples seen and the F1 at each scoring.
+    """
 
     config: str
     seed: int
@@ -27,14 +31,20 @@ class Record:
     seconds: float
     hardware: list[str]
     scores: dict[str, float]
+    curve: Sequence[tuple[int, float]] = ()
 
     @property
     def is_finished(self) -> bool:
         return self.steps == self.planned_steps
 
     @property
+    def has_own_settings(self) -> bool:
+        """Other vectors leave the model and the budget as they are. The page says so."""
+        return self.changes.keys() <= {"vectors"}
+
+    @property
     def is_full(self) -> bool:
-        return self.is_finished and not self.changes
+        return self.is_finished and self.has_own_settings
 
 
 def read_run(path: Path) -> Record:
@@ -52,7 +62,8 @@ def read_run(path: Path) -> Record:
     vectors = models.read_vocabulary(path, config).vectors
     if vectors is None or vectors.shape[1] != width:
         changes["vectors"] = "not the report's"
-    steps = int(max(row["step"] for row in history if "f1" in row))
+    scored = {int(row["step"]): row["f1"] for row in history if "f1" in row}
+    steps, batch_size = max(scored), config.training.batch_size
     return Record(
         name,
         config.seed,
@@ -60,10 +71,11 @@ def read_run(path: Path) -> Record:
         [Path(settings[key] or "none").name for key in sources],
         steps,
         config.training.steps,
-        steps * config.training.batch_size,
+        steps * batch_size,
         max(row["seconds"] for row in history if row["step"] <= steps),
         folder.hardware(),
         folder.best(),
+        [(step * batch_size, round(f1, 2)) for step, f1 in scored.items()],
     )
 
 
