@@ -6,11 +6,13 @@ from pathlib import Path
 
 import keras
 import numpy as np
+import onnx
 import pytest
 import tensorflow as tf
 from support import TINY, doubters, randomise, tiny_config, write_encoder, write_json
 
 import tfbidaf
+from tfbidaf.answering.encoder_graph import encoder_graph
 from tfbidaf.answering.network import Member
 from tfbidaf.answering.onnx_encoder import OnnxEncoder
 from tfbidaf.answering.reader import Reader
@@ -73,6 +75,16 @@ def test_the_record_is_what_transformers_gives(kind, tmp_path):
     segments = {} if kind == "distilbert" else {"token_type_ids": torch.tensor(SEGMENTS)}
     states = model(torch.tensor(IDS), torch.tensor(IDS > 0), **segments).last_hidden_state
     np.testing.assert_allclose(states.detach()[IDS > 0][:, :3], RECORDED[kind], atol=2e-5)
+
+
+@pytest.mark.parametrize("int8", [False, True])
+def test_the_onnx_package_accepts_an_encoders_graph(int8, tmp_path):
+    transformer = read_transformer(write_encoder(tmp_path / "bert", "bert"))
+    model = onnx.load_from_string(encoder_graph(transformer, int8))
+    onnx.checker.check_model(model)
+    stored = {item.name: onnx.numpy_helper.to_array(item) for item in model.graph.initializer}
+    assert stored["0_qkv_kernel"].dtype == (np.int8 if int8 else np.float32)
+    assert np.array_equal(stored["0_qkv_bias"], transformer.weights["0_qkv_bias"])
 
 
 def test_merged_adapters_give_what_separate_ones_do(tmp_path):

@@ -1,10 +1,8 @@
 """Writes an encoder in ONNX Runtime's fused operators, which no conversion from Keras gives."""
 
-from typing import Any
-
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
 
+from tfbidaf.answering import onnx_format
 from tfbidaf.vectors.transformer import Transformer
 
 _FUSED = "com.microsoft"
@@ -22,16 +20,21 @@ def encoder_graph(transformer: Transformer, int8: bool) -> bytes:
         states = graph.residual(states, found, f"{number}_mix")
         inner = graph.node("Gelu", [graph.dense(states, f"{number}_expand")], _FUSED)
         states = graph.residual(states, inner, f"{number}_contract")
-    graph.nodes[-1].output[0] = "states"
-    given, made = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "L", transformer.width])]
-        for name in ("embedded", "states")
+    graph.nodes[-1]["output"] = ["states"]
+    shape: list[int | str] = [1, "L", transformer.width]
+    return onnx_format.serialise(
+        {
+            "ir_version": _IR_VERSION,
+            "opset_import": [{"domain": "", "version": _OPSET}, {"domain": _FUSED, "version": 1}],
+            "graph": {
+                "name": "encoder",
+                "node": graph.nodes,
+                "initializer": graph.tensors,
+                "input": [onnx_format.float_value("embedded", shape)],
+                "output": [onnx_format.float_value("states", shape)],
+            },
+        }
     )
-    return helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", given, made, graph.tensors),
-        opset_imports=[helper.make_opsetid("", _OPSET), helper.make_opsetid(_FUSED, 1)],
-        ir_version=_IR_VERSION,
-    ).SerializeToString()
 
 
 class _Graph:
@@ -40,21 +43,22 @@ class _Graph:
     def __init__(self, transformer: Transformer, int8: bool) -> None:
         self.transformer = transformer
         self.int8 = int8
-        self.nodes: list[Any] = []
-        self.tensors: list[TensorProto] = []
+        self.nodes: list[onnx_format.Message] = []
+        self.tensors: list[onnx_format.Message] = []
 
-    def node(self, kind: str, inputs: list[str], domain: str = "", **settings: Any) -> str:
+    def node(self, kind: str, inputs: list[str], domain: str = "", **settings: float) -> str:
         name = f"{kind}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, inputs, [name], domain=domain, **settings))
+        self.nodes.append(onnx_format.node(kind, inputs, [name], domain, settings))
         return name
 
     def split(self, states: str, count: int) -> list[str]:
         names = [f"{states}_{number}" for number in range(count)]
-        self.nodes.append(helper.make_node("Split", [states], names, axis=2, num_outputs=count))
+        settings: dict[str, float] = {"axis": 2, "num_outputs": count}
+        self.nodes.append(onnx_format.node("Split", [states], names, "", settings))
         return names
 
     def constant(self, name: str, values: np.ndarray) -> str:
-        self.tensors.append(numpy_helper.from_array(values, name))
+        self.tensors.append(onnx_format.tensor(name, values))
         return name
 
     def constants(self, *names: str) -> list[str]:

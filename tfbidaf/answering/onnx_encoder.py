@@ -12,7 +12,7 @@ class OnnxEncoder:
     """Reads each row on its own: no padding is computed, and int8 rounds it alike in any batch."""
 
     def __init__(self, transformer: Transformer, int8: bool = True) -> None:
-        from tfbidaf.answering.encoder_graph import encoder_graph  # Importing onnx takes a while.
+        from tfbidaf.answering.encoder_graph import encoder_graph  # protobuf is slow to import.
 
         self.width = transformer.width
         self._tables = [transformer.weights[name] for name in ("words", "positions", "segments")]

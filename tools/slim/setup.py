@@ -8,7 +8,7 @@ from setuptools.config.setupcfg import read_configuration
 
 ROOT = Path("../..")
 ANSWERING = {
-    *("numpy", "onnx", "onnxruntime", "regex", "safetensors", "sentencex"),
+    *("numpy", "onnxruntime", "protobuf", "regex", "safetensors", "sentencex"),
     *("charset-normalizer", "filelock", "filetype", "huggingface_hub", "platformdirs", "psutil"),
     *("pydantic", "PyYAML", "tqdm"),
 }
