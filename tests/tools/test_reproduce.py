@@ -76,7 +76,8 @@ def test_only_a_whole_unchanged_run_counts_as_a_reproduction(tmp_path):
     assert cells(page, "bl-h100")[0][3:] == ["EM 65.601, F1 75.713", "EM 1.00, F1 75.00"]
     assert cells(page, "fiore-baseline")[0][4] == "EM 1.00, F1 55.00, with other vectors"
     assert "seed 0: 1,000,000 examples in 2 min on an abacus. Scored on 10,570 questions." in page
-    assert {cells(page, name)[0][4] for name in ("bl-h150", "bl-ema", *scores)} == {"not run"}
+    assert {cells(page, name)[0][4] for name in ("bl-ema", *scores)} == {"not run"}
+    assert cells(page, "bl-h150")[0][4] == "unfinished"
     assert "50,000 examples, scored on 10,570 questions, stopped at step 500 of 10,000." in page
     assert cells(page, "bl-h150")[1][1:] == ["0", "1.00", "50.00", "2 min"]
     assert "Trained on an abacus." in " ".join(page.split())

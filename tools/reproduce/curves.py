@@ -32,7 +32,7 @@ def draw_curves(path: Path, rows: Mapping[str, Row], records: Sequence[Record]) 
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.3)
-        axes.legend(loc="lower right", fontsize=9)
+        axes.legend(loc="best", fontsize=9)
     figure.savefig(path)
 
 

@@ -67,14 +67,16 @@ def _time(record: Record, stated_hardware: str = "") -> str:
 
 def _report(rows: Sequence[Row], records: Sequence[Record]) -> str:
     """One report's table, then a paragraph for each of our runs in it."""
-    full = {
-        row.config: [r for r in records if r.config == row.config and r.is_full] for row in rows
+    own = {
+        row.config: [r for r in records if r.config == row.config and r.has_own_settings]
+        for row in rows
     }
     table = _table(
         ["Source", "Row", "Config", "Reported", "Ours, in full"],
-        [_row_cells(row, full[row.config]) for row in rows],
+        [_row_cells(row, own[row.config]) for row in rows],
     )
-    return "\n\n".join([table, *(_budget(run) for runs in full.values() for run in runs)])
+    budgets = (_budget(run) for runs in own.values() for run in runs if run.is_full)
+    return "\n\n".join([table, *budgets])
 
 
 def _budget(record: Record) -> str:
@@ -87,8 +89,9 @@ def _budget(record: Record) -> str:
 
 
 def _row_cells(row: Row, runs: Sequence[Record]) -> list[str]:
-    marked = (_scores(r.scores) + ", with other vectors" * ("vectors" in r.changes) for r in runs)
-    ours = "; ".join(marked) or "not run"
+    full = [run for run in runs if run.is_full]
+    marked = (_scores(r.scores) + ", with other vectors" * ("vectors" in r.changes) for r in full)
+    ours = "; ".join(marked) or ("unfinished" if runs else "not run")
     reported = row.reported if isinstance(row.reported, str) else _scores(row.reported, "g")
     return [row.source, row.name, f"`{row.config}.yaml`", reported, ours]
 
