@@ -60,11 +60,13 @@ class TrainedVectors(keras.layers.Layer):
             name="table",
             shape=(self.words, self.size),
             initializer=keras.initializers.RandomNormal(stddev=self.scale),
+            autocast=False,
         )
 
     def call(self, ids: Tensor) -> Tensor:
         rows = ops.take(self.table, ops.minimum(ids, self.words - 1), axis=0)
-        return rows * ops.cast(ops.expand_dims(ids < self.words, -1), rows.dtype)
+        rows *= ops.cast(ops.expand_dims(ids < self.words, -1), rows.dtype)
+        return ops.cast(rows, self.compute_dtype)
 
     def compute_output_shape(self, ids_shape: Shape) -> Shape:
         return (*ids_shape, self.size)

@@ -14,6 +14,7 @@ from tfbidaf.training import schedule
 from tfbidaf.training.data.batches import Batch
 from tfbidaf.training.hardware import Hardware
 from tfbidaf.training.loss import span_loss
+from tfbidaf.training.optimizers import make_optimizer
 
 Tensors = Mapping[str, tf.Tensor]
 Loss = Callable[[Tensors, Tensors], tf.Tensor]  # Of the model's outputs and a batch's labels.
@@ -35,7 +36,7 @@ class Trainer:
         self.hardware = hardware
         self.scaled = hardware.precision == "mixed_float16"
         with hardware.strategy.scope():
-            self.optimizer = _make_optimizer(config)
+            self.optimizer = make_optimizer(config)
             if self.scaled:
                 self.optimizer = keras.optimizers.LossScaleOptimizer(self.optimizer)
             self.optimizer.build(model.trainable_weights)
@@ -89,7 +90,7 @@ class Trainer:
         result = self.hardware.strategy.run(update, (next(batches),))
         for weight in self.model.trainable_weights:
             if (average := self.averages.get(weight.path)) is not None:
-                average.assign(decay * average + (1 - decay) * tf.convert_to_tensor(weight.value))
+                average.assign_sub((1 - decay) * (average - tf.convert_to_tensor(weight.value)))
         return self.hardware.strategy.experimental_local_results(result)[0]
 
     def _update(self, batch: Batch) -> tuple[tf.Tensor, tf.Tensor]:
@@ -134,10 +135,3 @@ class Trainer:
         if self.hardware.on_gpu:
             return "keras"
         return "fused" if self.hardware.compiles and not tf.executing_eagerly() else "block"
-
-
-def _make_optimizer(config: OptimizerConfig) -> keras.optimizers.Optimizer:
-    shared = {"epsilon": config.epsilon, "weight_decay": config.weight_decay or None}
-    if config.kind == "adadelta":
-        return keras.optimizers.Adadelta(config.learning_rate, rho=config.beta_2, **shared)
-    return keras.optimizers.Adam(config.learning_rate, beta_2=config.beta_2, **shared)
