@@ -172,6 +172,15 @@ def test_a_fine_tuned_model_keeps_the_encoder_and_int8_ignores_company(run, tmp_
     assert (reader.knows("Mira"), reader.knows("bees")) == (True, False)
 
 
+def test_starting_weights_are_scored_in_int8_as_later_ones_are(run, tmp_path):
+    data = run.parent / "data.json"
+    changes = {"model.embedding.contextual.int8": True, "optimizer.learning_rate": 1e-30}
+    options = {"train": data, "dev": data, "start_from": run, "overrides": changes}
+    tfbidaf.train("finetune.yaml", **options, out=tmp_path, max_steps=1)
+    before, after = (row["NLL"] for row in RunFolder(tmp_path).history() if "NLL" in row)
+    assert before == after
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [

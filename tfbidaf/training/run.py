@@ -102,8 +102,11 @@ def _silent_verifier(weights: Arrays) -> dict[str, np.ndarray]:
 
 
 def _network(stored: StoredModel, step: int) -> Network:
-    """ONNX Runtime scores fastest, but converting the model would delay the first step."""
-    if step:
+    """ONNX Runtime scores fastest, but converting the model would delay the first step.
+
+    An encoder repays that at once, and only there does it answer in int8, as it will later.
+    """
+    if step or stored.vocabulary.encoder:
         _write_graph(stored.config, stored.vocabulary, stored.folder)
         return OnnxNetwork(stored)
     model = build_for_answering(stored.config, stored.vocabulary)
