@@ -20,6 +20,7 @@ class Batching(NamedTuple):
     unit: str
     items: int
     size: int
+    has_bar: bool = True
 
 
 def in_batches(
@@ -36,7 +37,9 @@ def in_batches(
     else:
         done, pool = [], ThreadPoolExecutor(runtime.cores(), _WORKER)
         try:
-            with progress("Answering", total=len(items), unit=f" {limits.unit}") as bar:
+            with progress(
+                "Answering", total=len(items), unit=f" {limits.unit}", disable=not limits.has_bar
+            ) as bar:
                 for results in pool.map(run, work):
                     done.append(results)
                     bar.update(len(results))

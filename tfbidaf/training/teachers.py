@@ -17,7 +17,7 @@ from tfbidaf.vectors import hub, transformer
 
 Teach = Callable[[Sequence[Example]], list[Distribution]]
 SPAN_HEAD_FILES = (transformer.CONFIG, "tokenizer.json", transformer.WEIGHTS)
-_BATCHING = Batching("questions", items=16, size=50_000)  # Characters.
+_BATCHING = Batching("questions", items=16, size=50_000, has_bar=False)  # Sizes are characters.
 
 
 class Teacher(NamedTuple):
