@@ -53,12 +53,13 @@ def test_the_committed_page_is_what_the_tool_writes(tmp_path):
     assert reproduce(tmp_path, "--page-only") == (ROOT / "docs/results.md").read_text()
 
 
-def test_the_committed_predictions_get_the_recorded_score(capsys):
+@pytest.mark.parametrize("config, name", [("bl-h100", "h100"), ("bl-baseline", "bl-baseline")])
+def test_the_committed_predictions_get_the_recorded_score(capsys, config, name):
     data, results = real_file("squad/dev-v1.1.json.xz"), ROOT / "docs/results"
-    flags = [f"--data={data}", f"--predictions={results / 'h100.predictions.json.xz'}", "--json"]
+    flags = [f"--data={data}", f"--predictions={results / name}.predictions.json.xz", "--json"]
     assert evaluate.main(flags) == 0
     scores = json.loads(capsys.readouterr().out)
-    recorded = json.loads((results / "runs.json").read_text())["bl-h100+seed0"]["scores"]
+    recorded = json.loads((results / "runs.json").read_text())[f"{config}+seed0"]["scores"]
     for key in ("exact", "f1", "total"):
         assert scores[key] == pytest.approx(recorded[key], abs=0.005)
 
