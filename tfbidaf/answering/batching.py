@@ -36,10 +36,9 @@ def in_batches(
         done = list(map(run, work))
     else:
         done, pool = [], ThreadPoolExecutor(runtime.cores(), _WORKER)
+        hidden = {} if limits.has_bar else {"disable": True}  # False would override TQDM_DISABLE.
         try:
-            with progress(
-                "Answering", total=len(items), unit=f" {limits.unit}", disable=not limits.has_bar
-            ) as bar:
+            with progress("Answering", total=len(items), unit=f" {limits.unit}", **hidden) as bar:
                 for results in pool.map(run, work):
                     done.append(results)
                     bar.update(len(results))
