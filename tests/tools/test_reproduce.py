@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -10,14 +11,17 @@ from support import CONFIGS, ROOT, keepers, real_file, write_json
 
 from tfbidaf.cli import evaluate
 from tfbidaf.config.loading import load_config, shipped_folder
-from tfbidaf.storage.run_folder import RunFolder
+from tfbidaf.storage.run_folder import CHECKPOINT, RunFolder
 from tfbidaf.vectors.vocabulary import Vocabulary
 
 
-def reproduce(tmp_path, *arguments):
+def command(tmp_path, *arguments):
     flags = [f"--runs={tmp_path / 'runs'}", f"--page={tmp_path / 'results.md'}", *arguments]
-    command = [sys.executable, ROOT / "tools/reproduce", *flags]
-    result = subprocess.run(command, capture_output=True, text=True)
+    return [sys.executable, ROOT / "tools/reproduce", *flags]
+
+
+def reproduce(tmp_path, *arguments):
+    result = subprocess.run(command(tmp_path, *arguments), capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return (tmp_path / "results.md").read_text()
 
@@ -106,12 +110,30 @@ def test_the_curves_are_kept_and_drawn_again_without_the_run_folders(tmp_path):
     assert plot.read_bytes() == first
 
 
-def test_it_trains_a_row(tmp_path):
+@pytest.fixture
+def small_row(tmp_path):
     data = write_json(tmp_path / "data.json", keepers(8))
     (tmp_path / "vectors.txt").write_text("mira 1 0\n")
-    flags = ["bl-baseline.yaml", "--reduced", "--squad1", data, data, "--max-steps=1"]
-    flags += [f"--vectors={tmp_path / 'vectors.txt'}", "--set=training.replicas=1"]
-    page = reproduce(tmp_path, *flags)
+    flags = ["bl-baseline.yaml", "--reduced", "--squad1", data, data]
+    return [*flags, f"--vectors={tmp_path / 'vectors.txt'}", "--set=training.replicas=1"]
+
+
+def test_it_trains_a_row(tmp_path, small_row):
+    page = reproduce(tmp_path, *small_row, "--max-steps=1")
     assert len(cells(page, "bl-baseline")) == 2
     assert "32 examples, scored on 8 questions, stopped at step 1 of 2,000." in page
     assert "`model.hidden_size` 64" in " ".join(page.split())
+
+
+def test_sigterm_stops_the_run_and_starts_no_other(tmp_path, small_row):
+    flags = [*small_row, "--set=training.checkpoint_every=1", "--seeds", "0", "1"]
+    with subprocess.Popen(command(tmp_path, *flags), stderr=subprocess.PIPE, text=True) as process:
+        while not list(tmp_path.glob(f"runs/*/{CHECKPOINT}")):
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.02)
+        process.terminate()
+        messages = process.communicate()[1]
+    (run,) = (tmp_path / "runs").iterdir()
+    assert f"Stopped at step {RunFolder(run).read_checkpoint()[1]}." in messages
+    assert process.returncode == 143
+    assert (tmp_path / "results.md").exists()

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -56,11 +57,23 @@ def _train(row: Row, seed: int, options: argparse.Namespace) -> bool:
     command = [sys.executable, "-c", _TRAIN, f"--config={row.config}.yaml", f"--out={out}"]
     command += [f"--{flag}={value}" for flag, value in flags.items() if value]
     command += [f"--set={key}={json.dumps(value)}" for key, value in settings.items()]
+    return _wait_for(command) == 0
+
+
+def _wait_for(command: list[str]) -> int:
+    """Ctrl-C reaches both processes, but SIGTERM has to be passed on. Either ends the tool."""
     with subprocess.Popen(command) as process:
+
+        def stop(number: int, frame: object) -> None:
+            process.terminate()
+            raise SystemExit(128 + number)
+
+        previous = signal.signal(signal.SIGTERM, stop)
         try:
-            return process.wait() == 0
+            return process.wait()
         finally:
-            process.wait()  # On Ctrl-C, it saves its step first.
+            process.wait()  # It saves its step first.
+            signal.signal(signal.SIGTERM, previous)
 
 
 def _parser() -> argparse.ArgumentParser:
