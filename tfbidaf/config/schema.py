@@ -273,6 +273,7 @@ class AugmentationConfig(Section):
     surrounded: Share = 0.0
     excerpts: Share = 0.0
     excerpt_tokens: Positive = 48
+    decoys: Share = 0.0
 
     @model_validator(mode="after")
     def _shares_fit(self) -> Self:

@@ -13,6 +13,7 @@ from tfbidaf.storage.run_folder import RunFolder
 from tfbidaf.training import settling
 from tfbidaf.training.data import splits
 from tfbidaf.training.data.corpus import Corpus, encode
+from tfbidaf.training.data.decoys import add_decoys
 from tfbidaf.training.data.distillation import encode_taught
 from tfbidaf.training.data.variants import add_variants
 from tfbidaf.training.data.word_choice import build_vocabulary, extend_vocabulary
@@ -66,7 +67,8 @@ class Preparer:
         digest = splits.inputs_digest(job, kept)
         if folder.started:
             folder.require_inputs(digest)
-        variants = bool(config.augmentation.typed_questions), bool(config.augmentation.capitals)
+        shares = config.augmentation
+        variants = bool(shares.typed_questions), bool(shares.capitals), shares.decoys
         data, corpus = self._once(
             "corpus",
             (split, config.text, variants, teacher and config.training.teacher_weight),
@@ -91,10 +93,11 @@ def _encode(
     tally = Tally()
     tally.ids.update({reason: list(ids) for reason, ids in kept.tally.ids.items()})
     data = dataclasses.replace(kept, tally=tally)
+    examples = add_decoys(data.train, config.augmentation.decoys)
     if teacher:
-        examples, corpus = encode_taught(teacher, data, config, tally)
+        taught = dataclasses.replace(data, train=examples)
+        examples, corpus = encode_taught(teacher, taught, config, tally)
     else:
-        examples = data.train
         corpus = encode(examples, config.text, tally, config.model.output.abstains)
     tally.report()
     return data, add_variants(corpus, examples, config)
