@@ -1,4 +1,4 @@
-# Trains minilm.yaml's model further, on passages among other text: the recipe of squad2-minilm.
+# Trains minilm.yaml's model further, on passages among other text.
 #   tfbidaf-train --config minilm.yaml && tfbidaf-train --config minilm-documents.yaml
 # Its score and time are in docs/performance.md.
 extends: minilm.yaml

@@ -1,6 +1,6 @@
 # Contextual vectors under BiDAF, trained mostly on excerpts, which take half the time.
 #   tfbidaf-train --config minilm.yaml
-# minilm-documents.yaml goes on from it to the reader squad2-minilm.
+# The model card lists the stages that go on from it to the reader squad2-minilm.
 data:
   train: squad/v2.0:train
   dev: squad/v2.0:course

@@ -12,9 +12,9 @@ from tfbidaf.training.job import define_job
 THINGS = ["bakery", "brewery", "factory", "gallery", "library", "nursery", "quarry"]
 
 
-def example(n):
+def example(n, title="Dr. "):
     name, thing = f"Mira{n:03}", THINGS[n % len(THINGS)]
-    context = f"Rain fell. Dr. {name} founded the {thing} there. Olaf sang."
+    context = f"Rain fell. {title}{name} founded the {thing} there. Olaf sang."
     start = context.index(name)
     return Example(str(n), context, f"Who founded the {thing}?", (name,), (start, start + 7), "t")
 
@@ -54,6 +54,15 @@ def test_every_example_stays_and_the_changed_ones_leave_their_article():
     count = len(changed(EXAMPLES, 0.3))
     assert 35 < count < 75
     assert [each.title for each in found] == ["t"] * (200 - count) + [""] * count
+
+
+def test_answers_that_open_a_sentence_get_most_decoys_and_compete_for_the_first_word():
+    made = changed([example(n, title="") for n in range(200)], 0.1)
+    assert len(made) > 150
+    for each in made:
+        assert each.context.startswith("Mira") and each.context.endswith("there. Olaf sang.")
+        assert each.answers == (each.context[slice(*each.span)],)
+    assert 0.4 < sum(each.span[0] == 0 for each in made) / len(made) < 0.6
 
 
 @pytest.mark.parametrize(

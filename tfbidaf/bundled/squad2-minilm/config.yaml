@@ -1,4 +1,4 @@
-seed: 1
+seed: 4
 text:
   context_tokens: 256
   window_overlap: 64
@@ -66,21 +66,21 @@ model:
     no_answer: token
 optimizer:
   kind: adam
-  learning_rate: 0.0006
+  learning_rate: 0.0004
   beta_2: 0.99
   epsilon: 1.0e-08
   clip_norm: 1.0
   l2: 0.0
   weight_decay: 0.0
-  warmup_steps: 50
+  warmup_steps: 20
   halve_every: null
   linear_decay: 0.8
   ema_decay: 0.0
 training:
-  steps: 900
+  steps: 250
   epochs: null
   batch_size: 32
-  rival_share: 0.25
+  rival_share: 0.2
   teacher_weight: 0.7
   borrowed_questions: 0.0
   evaluate_every: 1000000
@@ -92,11 +92,12 @@ training:
   replicas: auto
   strategy: auto
 augmentation:
-  typed_questions: 0.35
+  typed_questions: 0.25
   capitals: 0.0
-  surrounded: 0.25
+  surrounded: 0.12
   excerpts: 0.25
   excerpt_tokens: 48
+  decoys: 0.1
 abstention:
   threshold: null
   unanswerable_share: 0.5

@@ -13,6 +13,9 @@ _WORD = re.compile(r"\w{4,}")
 _ASKING = re.compile(r"\b(?:who|when|where|why|how \w+)\b")
 _LONGEST_SENTENCE = 300  # Characters.
 _SWAPPED_WORDS = 2  # At most.
+# Readers favour a passage's first word. So an answer that opens its sentence gets a decoy this
+# many times as often, and its passage then begins with the two sentences.
+_OPENING_WEIGHT = 10
 
 
 def add_decoys(examples: Sequence[Example], share: float) -> list[Example]:
@@ -25,7 +28,7 @@ def add_decoys(examples: Sequence[Example], share: float) -> list[Example]:
         return list(examples)
     maker, plain, changed = _Maker(examples), [], []
     for example in examples:
-        if maker.draw.random() < share and (made := maker.with_decoy(example)):
+        if made := maker.with_decoy(example, share):
             changed.append(made)
         else:
             plain.append(example)
@@ -46,7 +49,7 @@ class _Maker:
                 answer = example.context[slice(*example.span)]
                 self._answers[_answer_kind(example.question, answer)].append(answer)
 
-    def with_decoy(self, example: Example) -> Example | None:
+    def with_decoy(self, example: Example, share: float) -> Example | None:
         """Half of the questions ask about the copy, or its odd wording would give it away."""
         if not example.span:
             return None
@@ -54,6 +57,10 @@ class _Maker:
         gaps = [gap.span() for gap in _SENTENCE_GAP.finditer(text)]
         begin = max((after for _, after in gaps if after <= start), default=0)
         end = min((before for before, _ in gaps if before >= stop), default=len(text))
+        opens = begin == start
+        if self.draw.random() >= share * (_OPENING_WEIGHT if opens else 1):
+            return None
+        lead = "" if opens else text[:begin]
         real = text[begin:start], text[start:stop], text[stop:end]
         swaps = self._swaps(example.question, f"{real[0]} {real[2]}")
         other = self.draw.choice(self._answers[_answer_kind(example.question, real[1])])
@@ -64,9 +71,9 @@ class _Maker:
         if self.draw.random() < 0.5:
             question, asked, decoy = _swapped(question, swaps), copy, real
         if self.draw.random() < 0.5:
-            before, after = f"{text[:begin]}{''.join(decoy)} {asked[0]}", asked[2] + text[end:]
+            before, after = f"{lead}{''.join(decoy)} {asked[0]}", asked[2] + text[end:]
         else:
-            before, after = text[:begin] + asked[0], f"{asked[2]} {''.join(decoy)}{text[end:]}"
+            before, after = lead + asked[0], f"{asked[2]} {''.join(decoy)}{text[end:]}"
         span = len(before), len(before) + len(asked[1])
         return Example(example.id, before + asked[1] + after, question, (asked[1],), span)
 
