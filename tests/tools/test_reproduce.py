@@ -2,12 +2,11 @@ import json
 import shutil
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
 import yaml
-from support import CONFIGS, ROOT, keepers, real_file, write_json
+from support import CONFIGS, ROOT, keepers, real_file, wait_until, write_json
 
 from tfbidaf.cli import evaluate
 from tfbidaf.config.loading import load_config, shipped_folder
@@ -128,9 +127,7 @@ def test_it_trains_a_row(tmp_path, small_row):
 def test_sigterm_stops_the_run_and_starts_no_other(tmp_path, small_row):
     flags = [*small_row, "--set=training.checkpoint_every=1", "--seeds", "0", "1"]
     with subprocess.Popen(command(tmp_path, *flags), stderr=subprocess.PIPE, text=True) as process:
-        while not list(tmp_path.glob(f"runs/*/{CHECKPOINT}")):
-            assert process.poll() is None, process.stderr.read()
-            time.sleep(0.02)
+        wait_until(lambda: list(tmp_path.glob(f"runs/*/{CHECKPOINT}")), process)
         process.terminate()
         messages = process.communicate()[1]
     (run,) = (tmp_path / "runs").iterdir()
