@@ -6,9 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from tfbidaf.data.examples import Example
-from tfbidaf.text.patterns import SENTENCE_ENDS
+from tfbidaf.documents.excerpts import sentence_span
 
-_SENTENCE_GAP = re.compile(rf'(?<=[\w)"”]{{3}}[{SENTENCE_ENDS}])\s+(?![a-z])')
 _WORD = re.compile(r"\w{4,}")
 _ASKING = re.compile(r"\b(?:who|when|where|why|how \w+)\b")
 _LONGEST_SENTENCE = 300  # Characters.
@@ -54,9 +53,8 @@ class _Maker:
         if not example.span:
             return None
         text, (start, stop) = example.context, example.span
-        gaps = [gap.span() for gap in _SENTENCE_GAP.finditer(text)]
-        begin = max((after for _, after in gaps if after <= start), default=0)
-        end = min((before for before, _ in gaps if before >= stop), default=len(text))
+        begin, end = sentence_span(text, start, stop)
+        end = stop + len(text[stop:end].rstrip())
         opens = begin == start
         if self.draw.random() >= share * (_OPENING_WEIGHT if opens else 1):
             return None
