@@ -7,6 +7,7 @@ revision and the checksums by which `tfbidaf.load` fetches and verifies them.
 import argparse
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from tfbidaf.cli.common import Arguments, command
 from tfbidaf.config.loading import load_config
 from tfbidaf.errors import TfbidafError
 from tfbidaf.storage import files, graphs, models
-from tfbidaf.storage.run_folder import HISTORY
+from tfbidaf.storage.run_folder import HISTORY, Arrays
 from tfbidaf.vectors.contextual import ENCODER_FILES
 from tfbidaf.vectors.pretrained import TABLE_FILES
 from tfbidaf.vectors.transformer import locate
@@ -23,7 +24,9 @@ from tfbidaf.vectors.transformer import locate
 MOST_BYTES = 10_000_000
 
 
-def make_bundle(run: Path, out: Path, threshold: float | None = None) -> None:
+def make_bundle(
+    run: Path, out: Path, threshold: float | None = None, average_with: Sequence[Path] = ()
+) -> None:
     config = load_config(run / models.CONFIG)
     repository = config.vectors.source
     if not repository or Path(repository).is_absolute():
@@ -36,6 +39,7 @@ def make_bundle(run: Path, out: Path, threshold: float | None = None) -> None:
         "sha256": {name: models.checksum(table / name) for name in names},
     }
     weights, scores = files.read_arrays(run / models.WEIGHTS)
+    weights = _mean(weights, average_with)
     settings = models.without_paths(config)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -57,6 +61,16 @@ def make_bundle(run: Path, out: Path, threshold: float | None = None) -> None:
     print(f"Wrote {out}, {size:,} bytes. Score it again: its weights are rounded.")
 
 
+def _mean(weights: Arrays, folders: Sequence[Path]) -> Arrays:
+    """Stages of one training lie close together, and their mean sheds much of their noise."""
+    stages = [weights, *(files.read_arrays(folder / models.WEIGHTS)[0] for folder in folders)]
+    shapes = [{name: array.shape for name, array in stage.items()} for stage in stages]
+    for folder, own in zip(folders, shapes[1:], strict=True):
+        if own != shapes[0]:
+            raise TfbidafError(f"{folder} is another model. Average only the run's earlier stages.")
+    return {name: np.mean([stage[name] for stage in stages], axis=0) for name in weights}
+
+
 def _frozen_table(folder: Path) -> np.ndarray:
     vocabulary = models.read_model(folder).vocabulary
     encoder = vocabulary.encoder
@@ -69,8 +83,16 @@ def main(arguments: Arguments) -> None:
     parser.add_argument("run", help="a run folder")
     parser.add_argument("out", type=Path, help="such as tfbidaf/bundled/squad1")
     parser.add_argument("--threshold", type=float, help="see tools/score_abstention.py")
+    parser.add_argument(
+        "--average-with",
+        nargs="+",
+        default=[],
+        metavar="RUN",
+        help="earlier stages of its training: the bundle gets the mean of all their weights",
+    )
     options = parser.parse_args(arguments)
-    make_bundle(models.find_model(options.run), options.out, options.threshold)
+    stages = [*map(models.find_model, options.average_with)]
+    make_bundle(models.find_model(options.run), options.out, options.threshold, stages)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from support import (
 import tfbidaf
 from tfbidaf import TfbidafError
 from tfbidaf.cli import train
-from tfbidaf.storage import models
+from tfbidaf.storage import files, models
 from tfbidaf.storage.run_folder import CHECKPOINT, RunFolder
 
 VECTORS = "mira 1 0\nkept 0 1\nbees 1 1\nwasps 2 1\n"
@@ -150,6 +150,26 @@ def test_fine_tuning_adds_new_words_and_leaves_the_source_alone(job, tmp_path, c
     change = np.abs(trained - old.weights["start/kernel"]).max()
     assert 0 < change < 0.01
     assert contents(job["out"]) == before
+
+
+def test_a_bundle_can_hold_the_mean_of_a_runs_stages(job, hub, tmp_path):
+    hub.files = embedding_table(["[PAD]", "mira", "kept", "bees"])
+    run, earlier, bundle = tmp_path / "run", tmp_path / "earlier", tmp_path / "bundle"
+    tfbidaf.train(job["config"], train=job["train"], vectors="someone/model", out=run)
+    weights = models.read_model(run).weights
+    make_bundle = runpy.run_path(str(ROOT / "tools/make_bundle.py"))["make_bundle"]
+    earlier.mkdir()
+
+    files.write_arrays(earlier / models.WEIGHTS, {name: w[:1] for name, w in weights.items()})
+    with pytest.raises(TfbidafError, match="earlier is another model"):
+        make_bundle(run, bundle, average_with=[earlier])
+    assert not bundle.exists()
+
+    files.write_arrays(earlier / models.WEIGHTS, {name: w + 1 for name, w in weights.items()})
+    make_bundle(run, bundle, average_with=[earlier])
+    mean = models.read_model(bundle).weights
+    for name, own in weights.items():
+        np.testing.assert_allclose(mean[name], own + 0.5, atol=2e-3)
 
 
 def test_a_bundle_fetches_and_verifies_its_vectors(job, hub, tmp_path):
