@@ -66,6 +66,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(
         ("optimizer: {l2: .nan}", "optimizer.l2 should be"),
         ("model: 3", "model should be a section"),
         ("training: {steps: 5, epochs: 2}", "steps or epochs"),
+        ("training: {keep_best: last, patience: 2}", "a score to watch"),
         ("text: {window_overlap: 2}", "at least answer_tokens"),
         ("model: {modeling: {self_attention: true}}", "attention.project"),
         ("model: {embedding: {characters: null}}", "words need"),

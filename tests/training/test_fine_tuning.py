@@ -82,3 +82,9 @@ def test_the_starting_weights_are_kept_if_training_makes_them_worse(tmp_path, ca
         np.testing.assert_array_equal(kept.weights[name], weights)
     asked = "Who kept them?", keepers(1)[0]["context"]
     assert tfbidaf.load(out)(*asked) == pytest.approx(before(*asked), abs=1e-3)
+
+    last = tmp_path / "last"
+    assert train.main([*flags, f"--out={last}", "--set=training.keep_best=last"]) == 0
+    folder = RunFolder(last)
+    assert folder.best()["step"] == folder.history()[-1]["step"] > 0
+    assert folder.best()["f1"] < folder.history()[0]["f1"]

@@ -248,7 +248,7 @@ class TrainingConfig(Section):
     teacher_weight: Share = 0.7
     borrowed_questions: Share = 0.0
     evaluate_every: Positive | None = None
-    keep_best: Annotated[Literal["exact", "f1"], ANY_CASE] = "f1"
+    keep_best: Annotated[Literal["exact", "f1", "last"], ANY_CASE] = "f1"
     patience: Positive | None = None
     checkpoint_every: Positive = 100
     precision: Annotated[
@@ -264,6 +264,8 @@ class TrainingConfig(Section):
             raise ValueError("give steps or epochs, and set the other to null")
         if self.rival_share and self.batch_size % 2:
             raise ValueError("batch_size must be even when rival_share is above 0")
+        if self.patience and self.keep_best == "last":
+            raise ValueError("patience needs a score to watch: set keep_best to f1 or exact")
         return self
 
 

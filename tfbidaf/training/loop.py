@@ -107,10 +107,10 @@ class Loop:
             return
         weights, metric = weights or self.trainer.weights(), self.config.keep_best
         scores = self.evaluate(weights, self.step)
-        is_best = scores[metric] > self.folder.best().get(metric, -1)
+        is_best = metric != "last" and scores[metric] > self.folder.best().get(metric, -1)
         if not self.step:  # A folder that has weights resumes from its checkpoint.
             self.folder.save_checkpoint(self.trainer.state(), 0)
-        if is_best:
+        if is_best or metric == "last":
             self.folder.save_best(weights, {"step": self.step, **scores})
         monitor.log(self.step, scores)
         remark = ", the best so far" if is_best and self.step else ""
