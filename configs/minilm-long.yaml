@@ -1,6 +1,5 @@
 # Trains minilm-taught.yaml's model further, without a teacher and mostly on whole passages.
 #   tfbidaf-train --config minilm-taught.yaml && tfbidaf-train --config minilm-long.yaml
-# minilm-decoys.yaml goes on from it to the reader squad2-minilm.
 extends: minilm-documents.yaml
 start_from: runs/minilm-taught
 seed: 3

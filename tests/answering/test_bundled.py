@@ -16,7 +16,7 @@ RECIPES = {
     "squad2-0.1": "fast-v2.yaml",
     "squad1": "fast-taught.yaml",
     "squad2": "fast-v2-taught.yaml",
-    "squad2-minilm": "minilm-decoys.yaml",
+    "squad2-minilm": "minilm-last.yaml",
 }
 
 

@@ -1,4 +1,4 @@
-seed: 4
+seed: 6
 text:
   context_tokens: 256
   window_overlap: 64
@@ -66,25 +66,25 @@ model:
     no_answer: token
 optimizer:
   kind: adam
-  learning_rate: 0.0004
+  learning_rate: 0.0005
   beta_2: 0.99
   epsilon: 1.0e-08
   clip_norm: 1.0
   l2: 0.0
   weight_decay: 0.0
-  warmup_steps: 20
+  warmup_steps: 50
   halve_every: null
   linear_decay: 0.8
   ema_decay: 0.0
 training:
-  steps: 250
+  steps: 2200
   epochs: null
   batch_size: 32
   rival_share: 0.2
   teacher_weight: 0.7
   borrowed_questions: 0.0
   evaluate_every: 1000000
-  keep_best: f1
+  keep_best: last
   patience: null
   checkpoint_every: 100
   precision: auto
@@ -97,7 +97,7 @@ augmentation:
   surrounded: 0.12
   excerpts: 0.25
   excerpt_tokens: 48
-  decoys: 0.1
+  decoys: 0.04
 abstention:
   threshold: null
   unanswerable_share: 0.5
