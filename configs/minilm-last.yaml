@@ -5,4 +5,3 @@ start_from: runs/minilm-more
 seed: 6
 training:
   steps: 2200
-  keep_best: last

@@ -7,5 +7,6 @@ optimizer:
   learning_rate: 0.0005
 training:
   steps: 2600
+  keep_best: last
 augmentation:
   decoys: 0.04

@@ -38,8 +38,8 @@ def make_bundle(
         "revision": table.name,
         "sha256": {name: models.checksum(table / name) for name in names},
     }
-    weights, scores = files.read_arrays(run / models.WEIGHTS)
-    weights = _mean(weights, average_with)
+    own, scores = files.read_arrays(run / models.WEIGHTS)
+    weights = _mean(own, average_with)
     settings = models.without_paths(config)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
