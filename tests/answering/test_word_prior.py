@@ -5,7 +5,7 @@ import pytest
 from support import stand_in
 
 from tfbidaf.answering.reader import Reader
-from tfbidaf.answering.word_prior import REACH, word_prior
+from tfbidaf.answering.word_prior import REACH, window_lifts, word_prior
 from tfbidaf.config.schema import TextConfig
 
 TEXT = TextConfig(context_tokens=100, word_prior=0.5)
@@ -27,6 +27,18 @@ def test_it_stays_in_its_passage_and_leaves_one_window_alone():
     passages = [["a"] * 90, ["key"], ["a"] * 90]
     assert np.flatnonzero(word_prior(["key"], passages, TEXT)).tolist() == [90]
     assert not word_prior(["key"], passages[:2], TEXT).any()
+
+
+def test_a_window_gains_its_mean_weight_under_the_models_probabilities():
+    logits = np.log([[1, 3, 5, 1, 1], [3, 1, 5, 9, 1]])
+    lifts = window_lifts(logits, np.log([5, 1, 7, 1, 1]), [2, 1, 2])
+    np.testing.assert_allclose(np.exp(lifts), [[2, 2, 7, 1, 1], [4, 4, 7, 1, 1]])
+
+
+def test_within_a_window_the_model_alone_decides():
+    paragraph = f"Olaf did. {'Rain fell. ' * 20} Ada saw the lighthouse."
+    reader = Reader([stand_in(LOGITS, word_prior=0.5, context_tokens=100, paragraph_tokens=20)])
+    assert reader("who built the lighthouse", f"{paragraph}\n\n{RAIN}")["answer"] == "Olaf"
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,10 @@ import tensorflow as tf
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from tfbidaf.answering.word_prior import word_prior
+from tfbidaf.answering.word_prior import window_lifts, word_prior
 from tfbidaf.config.schema import TextConfig
 from tfbidaf.export.saved_model import slips, tokenizer, word_table
+from tfbidaf.export.saved_model.word_prior import window_lifts as window_lifts_in_graph
 from tfbidaf.export.saved_model.word_prior import word_prior as word_prior_in_graph
 from tfbidaf.text.slips import mend_slips
 from tfbidaf.text.tokenizer import tokenize
@@ -50,3 +51,10 @@ def test_both_pipelines_give_the_same_words_and_prior(in_graph, pairs):
     wanted = [word_prior(q, [p], TEXT) for q, p in zip(questions, passages, strict=True)]
     asked = sum(map(len, questions))
     np.testing.assert_allclose(prior, np.concatenate([np.zeros(asked), *wanted]), atol=1e-6)
+
+
+def test_both_pipelines_lift_windows_alike():
+    draw, sizes = np.random.default_rng(0), [3, 1, 40, 6]
+    logits, prior = draw.normal(0, 60, (2, 50)), draw.random(50)
+    found = window_lifts_in_graph(logits, prior, np.arange(4).repeat(sizes))
+    np.testing.assert_allclose(found, window_lifts(logits, prior, sizes), atol=1e-9)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tfbidaf.answering.batching import Batching, in_batches
 from tfbidaf.answering.network import Member
-from tfbidaf.answering.word_prior import word_prior
+from tfbidaf.answering.word_prior import window_lifts, word_prior
 from tfbidaf.text import windows
 from tfbidaf.text.tokenizer import Tokens
 
@@ -57,6 +57,8 @@ def token_logits(
         parts[row.query].append(values)
     found = [np.concatenate(own, axis=1) for own in parts]
     if member.text.word_prior:
-        for logits, question, text in zip(found, asked, texts, strict=True):
-            logits[:2] += word_prior(question, text, member.text)
+        for logits, own, question, text in zip(found, parts, asked, texts, strict=True):
+            if len(own) > 1:
+                prior = word_prior(question, text, member.text)
+                logits[:2] += window_lifts(logits[:2], prior, [part.shape[1] for part in own])
     return found

@@ -1,4 +1,4 @@
-"""Favours the parts of a long text that are near its question's rare words.
+"""Favours the windows of a long text that are near its question's rare words.
 
 A model sees one window at a time, so it cannot tell which words are rare in the whole text.
 """
@@ -16,7 +16,7 @@ REACH = 40  # In tokens, each way.
 
 
 def word_prior(question: list[str], passages: Sequence[list[str]], text: TextConfig) -> np.ndarray:
-    """Returns what to add to the logits of each token of the passages, laid end to end.
+    """Returns the log-weight of each token of the passages, laid end to end.
 
     Each stem of the question lifts the tokens within its reach once: the fewer they are, the more.
     """
@@ -33,6 +33,17 @@ def word_prior(question: list[str], passages: Sequence[list[str]], text: TextCon
             np.add.at(steps, begins, rarity)
             np.add.at(steps, ends, -rarity)
     return (text.word_prior * steps.cumsum()[:-1]).astype(np.float32)
+
+
+def window_lifts(logits: np.ndarray, prior: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
+    """Returns what to add to the logits, `[2, tokens]`, of windows that own `sizes` tokens.
+
+    A window gains the probability that the prior would give it, but its tokens keep their shares:
+    among words that it saw together, the model is the better judge.
+    """
+    firsts = np.cumsum([0, *sizes[:-1]])
+    after, before = (np.logaddexp.reduceat(x, firsts, axis=1) for x in (logits + prior, logits))
+    return (after - before).repeat(sizes, axis=1)
 
 
 def _places(stems: set[str], passages: Sequence[list[str]]) -> list[np.ndarray]:

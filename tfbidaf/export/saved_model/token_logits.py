@@ -9,7 +9,7 @@ from tfbidaf.config.schema import TextConfig
 from tfbidaf.export.saved_model import windows
 from tfbidaf.export.saved_model.slips import mend_slips
 from tfbidaf.export.saved_model.tokenizer import Tokens
-from tfbidaf.export.saved_model.word_prior import word_prior
+from tfbidaf.export.saved_model.word_prior import window_lifts, word_prior
 from tfbidaf.export.saved_model.word_table import WordDescriber
 from tfbidaf.model.inputs import model_inputs, padded_rows
 
@@ -60,16 +60,20 @@ def token_logits(member: Member, tokens: Tokens, count: tf.Tensor) -> TokenLogit
             & (columns < tf.expand_dims(some.owned_to, 1))
         )
         places = tf.expand_dims(some.start, 1) + columns
-        found = [tf.gather_nd(each, owned) for each in (places, outputs["start"], outputs["end"])]
+        found = [first + tf.cast(owned[:, 0], tf.int32)]
+        found += [tf.gather_nd(each, owned) for each in (places, outputs["start"], outputs["end"])]
         if member.abstains:
             found += tf.unstack(tf.gather(outputs["no_answer"], owned[:, 0]), 2, axis=1)
         return found
 
-    types = [tf.int32] + [tf.float32] * (4 if member.abstains else 2)
-    places, start, end, *odds = collect(read_some, tf.size(cuts.start), _WINDOWS_AT_ONCE, types)
+    types = [tf.int32] * 2 + [tf.float32] * (4 if member.abstains else 2)
+    owners, places, start, end, *odds = collect(
+        read_some, tf.size(cuts.start), _WINDOWS_AT_ONCE, types
+    )
     logits = tf.stack([start, end])
     if member.text.word_prior:
-        logits += tf.gather(word_prior(tokens, count, member.text), places)
+        prior = tf.gather(word_prior(tokens, count, member.text), places)
+        logits += window_lifts(logits, prior, owners)
     return TokenLogits(places, logits, tf.stack(odds) if odds else None)
 
 

@@ -1,4 +1,4 @@
-"""Favours the parts of a long text that are near its question's rare words."""
+"""Favours the windows of a long text that are near its question's rare words."""
 
 import tensorflow as tf
 
@@ -10,7 +10,7 @@ from tfbidaf.export.saved_model.word_table import stems
 
 
 def word_prior(tokens: Tokens, count: tf.Tensor, text: TextConfig) -> tf.Tensor:
-    """Returns what to add to the logits of each token. The `count` questions come first."""
+    """Returns the log-weight of each token. The `count` questions come first."""
     words, indices = tf.unique(tokens.words)
     texts = tokens.texts()
     keys = keys_within_pairs(tf.gather(stems(bare(words)), indices), texts, count)
@@ -30,3 +30,15 @@ def word_prior(tokens: Tokens, count: tf.Tensor, text: TextConfig) -> tf.Tensor:
     rarity = tf.where(total > window, tf.math.log((total + window) / (reached + window)), 0)
     rises, falls = (tf.math.unsorted_segment_sum(rarity, at, size + 1) for at in (begins, ends))
     return tf.cast(text.word_prior * tf.cumsum(rises - falls)[:-1], tf.float32)
+
+
+def window_lifts(logits: tf.Tensor, prior: tf.Tensor, windows: tf.Tensor) -> tf.Tensor:
+    """Returns what to add to the logits, `[2, T]`. `windows` are rising numbers, `[T]`."""
+
+    def log_sums(values: tf.Tensor) -> tf.Tensor:
+        largest = tf.math.segment_max(values, windows)
+        shares = tf.exp(values - tf.gather(largest, windows))
+        return largest + tf.math.log(tf.math.segment_sum(shares, windows))
+
+    lifts = log_sums(tf.transpose(logits + prior)) - log_sums(tf.transpose(logits))
+    return tf.transpose(tf.gather(lifts, windows))
