@@ -1,6 +1,5 @@
 # Trains fast-v2.yaml's model further, on text as it comes.
 #   tfbidaf-train --config fast-v2-documents.yaml
-# fast-v2-taught.yaml goes on from it to the reader squad2.
 extends: fast-v2.yaml
 start_from: squad2-0.1
 seed: 1

@@ -1,6 +1,6 @@
-# Trains fast-v2-documents.yaml's model further, with a teacher: the recipe of the reader squad2.
+# Trains fast-v2-documents.yaml's model further, with a teacher.
 #   tfbidaf-train --config fast-v2-documents.yaml && tfbidaf-train --config fast-v2-taught.yaml
-# Its score and time are in docs/performance.md.
+# fast-v2-rivals.yaml goes on from it to the reader squad2.
 extends: fast-v2-documents.yaml
 start_from: runs/fast-v2-documents
 seed: 3

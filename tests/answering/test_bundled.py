@@ -15,7 +15,7 @@ RECIPES = {
     "squad1-0.1": "fast.yaml",
     "squad2-0.1": "fast-v2.yaml",
     "squad1": "fast-taught.yaml",
-    "squad2": "fast-v2-taught.yaml",
+    "squad2": "fast-v2-rivals.yaml",
     "squad2-minilm": "minilm-last.yaml",
 }
 

@@ -1,4 +1,4 @@
-seed: 3
+seed: 4
 text:
   context_tokens: 256
   window_overlap: 64
@@ -70,7 +70,7 @@ model:
     no_answer: verifier
 optimizer:
   kind: adam
-  learning_rate: 0.002
+  learning_rate: 0.0022
   beta_2: 0.99
   epsilon: 1.0e-08
   clip_norm: 5.0
@@ -82,13 +82,13 @@ optimizer:
   ema_decay: 0.0
 training:
   steps: null
-  epochs: 2.0
+  epochs: 4.5
   batch_size: 48
-  rival_share: 0.1
+  rival_share: 0.7
   teacher_weight: 0.7
   borrowed_questions: 0.0
   evaluate_every: 1000000
-  keep_best: f1
+  keep_best: last
   patience: null
   checkpoint_every: 250
   precision: auto
@@ -98,9 +98,10 @@ training:
 augmentation:
   typed_questions: 0.3
   capitals: 0.05
-  surrounded: 0.08
+  surrounded: 0.04
   excerpts: 0.15
   excerpt_tokens: 48
+  decoys: 0.0
 abstention:
   threshold: null
   unanswerable_share: 0.5
