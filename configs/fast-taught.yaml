@@ -16,8 +16,10 @@ optimizer:
   linear_decay: 0.9
 training:
   epochs: 0.8
+  rival_share: 0.7
+  keep_best: last
   teacher: deepset/tinyroberta-squad2
 augmentation:
   typed_questions: 0.25
   capitals: 0.05
-  surrounded: 0.08
+  surrounded: 0.04

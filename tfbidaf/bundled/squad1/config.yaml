@@ -84,11 +84,11 @@ training:
   steps: null
   epochs: 0.8
   batch_size: 48
-  rival_share: 0.15
+  rival_share: 0.7
   teacher_weight: 0.7
   borrowed_questions: 0.0
   evaluate_every: 1000000
-  keep_best: f1
+  keep_best: last
   patience: null
   checkpoint_every: 250
   precision: auto
@@ -98,9 +98,10 @@ training:
 augmentation:
   typed_questions: 0.25
   capitals: 0.05
-  surrounded: 0.08
+  surrounded: 0.04
   excerpts: 0.0
   excerpt_tokens: 48
+  decoys: 0.0
 abstention:
   threshold: null
   unanswerable_share: null
