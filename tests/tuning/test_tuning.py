@@ -9,6 +9,7 @@ import threading
 import time
 from pathlib import Path
 
+import matplotlib.image
 import psutil
 import pytest
 from support import (
@@ -123,6 +124,13 @@ def test_failures_do_not_end_a_search_and_a_small_space_does(flags, folder, scri
     assert [result.scores.get("f1") for result in folder.results()] == [55, 40, *[None] * 4]
     assert "out of memory" in printed
     assert "attention.project" in printed
+
+
+def test_a_long_key_fits_in_the_plot(flags, folder, scripted, tmp_path):
+    space = {"model.embedding.contextual.adapter_rank": [0, 2]}
+    assert tune.main([*flags(space), f"--vectors={write_encoder(tmp_path / 'encoder')}"]) == 0
+    beside_the_label = matplotlib.image.imread(folder.path / "scores.png")[-25:, -15:]
+    assert (beside_the_label == 1).all()
 
 
 def test_a_mistyped_file_does_not_spoil_the_folder(flags, scripted):

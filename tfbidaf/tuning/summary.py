@@ -18,6 +18,7 @@ from tfbidaf.tuning.folder import Result, TuningFolder
 from tfbidaf.tuning.plan import Plan
 
 BEST = "best.yaml"
+_LABEL_CHARACTERS = 28  # As many as fit under a panel of the plot.
 
 
 def summarise(plan: Plan, folder: TuningFolder) -> str:
@@ -76,7 +77,7 @@ def _plot(plan: Plan, results: Sequence[Result]) -> Figure:
             panel.set_xscale("log")
             panel.tick_params(axis="x", which="minor", labelbottom=False)
             panel.set_xlim(dimension.log[0] / 1.3, dimension.log[1] * 1.3)
-        panel.set_xlabel(key)
+        panel.set_xlabel(key if len(key) <= _LABEL_CHARACTERS else ".\n".join(key.rsplit(".", 1)))
         panel.grid(alpha=0.3)
     for panel in panels.flat[len(space) :]:
         panel.set_visible(False)
