@@ -56,9 +56,16 @@ def test_the_committed_page_is_what_the_tool_writes(tmp_path):
     assert reproduce(tmp_path, "--page-only") == (ROOT / "docs/results.md").read_text()
 
 
-@pytest.mark.parametrize("config, name", [("bl-h100", "h100"), ("bl-baseline", "bl-baseline")])
-def test_the_committed_predictions_get_the_recorded_score(capsys, config, name):
-    data, results = real_file("squad/dev-v1.1.json.xz"), ROOT / "docs/results"
+@pytest.mark.parametrize(
+    "config, name, dev",
+    [
+        ("bl-h100", "h100", "v1.1"),
+        ("bl-baseline", "bl-baseline", "v1.1"),
+        ("fiore-embeddings", "fiore-embeddings", "v2.0.course"),
+    ],
+)
+def test_the_committed_predictions_get_the_recorded_score(capsys, config, name, dev):
+    data, results = real_file(f"squad/dev-{dev}.json.xz"), ROOT / "docs/results"
     flags = [f"--data={data}", f"--predictions={results / name}.predictions.json.xz", "--json"]
     assert evaluate.main(flags) == 0
     scores = json.loads(capsys.readouterr().out)
