@@ -59,6 +59,7 @@ def test_the_committed_page_is_what_the_tool_writes(tmp_path):
 @pytest.mark.parametrize(
     "config, name, dev",
     [
+        ("best", "best", "v1.1"),
         ("bl-h100", "h100", "v1.1"),
         ("bl-baseline", "bl-baseline", "v1.1"),
         ("fiore-embeddings", "fiore-embeddings", "v2.0.course"),
